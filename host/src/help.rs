@@ -18,7 +18,7 @@ pub fn read(folder: &Path) -> Result<Vec<HelpTopic>> {
         let is_markdown = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("md"));
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         if is_markdown && path.is_file() && !name.starts_with('.') {
-            let markdown = crate::text_file::read(&path, MAX_TOTAL_BYTES as u64)
+            let markdown = ivd_settings::text_file::read(&path, MAX_TOTAL_BYTES as u64)
                 .with_context(|| format!("cannot read the help topic {}", path.display()))?;
             total += markdown.len();
             ensure!(

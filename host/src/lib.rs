@@ -16,8 +16,8 @@
 //! | `swap` | Knows which component is in service. |
 //! | `sandbox` | Runs that component in a fresh instance, under limits. |
 //! | `registry` | Gives it a fresh snapshot of a database that its endpoint may see. |
-//! | `loader` | Makes a catalog of the engine's own, the `IVD$` views and annotations. |
-//! | `engines` | Talk to the databases. |
+//!
+//! The crate `ivd-databases` makes those snapshots.
 
 mod admin;
 #[cfg(feature = "cli")]
@@ -25,11 +25,9 @@ mod admin;
 pub mod cli;
 mod config;
 mod endpoint;
-mod engines;
 mod envelope;
 mod help;
 mod host;
-mod loader;
 mod own_thread;
 #[cfg(feature = "cli")]
 mod pack;
@@ -39,7 +37,6 @@ mod server;
 #[cfg(feature = "cli")]
 mod stdio;
 mod swap;
-mod text_file;
 
 pub use config::{Config, ConfigError};
 pub use host::*;

@@ -22,7 +22,6 @@ pub mod guest {
 /// What a wasmtime host implements.
 #[cfg(feature = "host")]
 #[allow(missing_docs, unsafe_code, reason = "generated bindings")]
-#[path = "."]
 pub mod host {
     wasmtime::component::bindgen!({
         path: "mcp",
@@ -40,13 +39,15 @@ pub mod host {
 
     pub use ivd::mcp::{catalog_model as model, catalog_query as query, endpoint};
 
-    pub mod answers;
+    /// The answer to each `catalog-query` call, from a snapshot.
+    pub mod answers {
+        ivd_catalog::define_answers!();
+    }
 }
 
 /// What the stand-in host inside a packed component implements.
 #[cfg(feature = "provider")]
 #[allow(missing_docs, unsafe_code, reason = "generated bindings")]
-#[path = "."]
 pub mod provider {
     wit_bindgen::generate!({
         path: "mcp",
@@ -58,6 +59,8 @@ pub mod provider {
 
     pub use exports::ivd::mcp::{catalog_model as model, catalog_query as query, endpoint};
 
-    #[allow(clippy::duplicate_mod, reason = "one source, against each generator's types")]
-    pub mod answers;
+    /// The answer to each `catalog-query` call, from a snapshot.
+    pub mod answers {
+        ivd_catalog::define_answers!();
+    }
 }

@@ -1,8 +1,9 @@
 //! The keys of an `[[endpoint]]` that say who may call it.
 
 use super::http::{each, is_loopback, web_url};
-use super::{Secret, Section};
 use http::HeaderName;
+use ivd_settings::Secret;
+use ivd_settings::reader::Section;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::time::Duration;

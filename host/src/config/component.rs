@@ -1,8 +1,9 @@
 //! `[component]`, an endpoint's `component`, and `[admin]`.
 
 use super::http::Address;
-use super::setting::{Setting, Surroundings};
-use super::{Secret, Section};
+use ivd_settings::Secret;
+use ivd_settings::reader::Section;
+use ivd_settings::setting::{Setting, Surroundings};
 use minisign::PublicKey;
 use oci_client::Reference;
 use std::fmt;

@@ -1,72 +1,13 @@
 //! `[[database]]`: a record of the registry.
 
-use super::Section;
-use crate::engines::{DatabaseUrl, Target};
-use crate::loader::views::VIEWS;
 use anyhow::anyhow;
 use ivd_catalog::names::same;
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use ivd_databases::engines::DatabaseUrl;
+use ivd_databases::loader::views::VIEWS;
+pub use ivd_databases::options::{CatalogMode, Database, Options};
+use ivd_settings::reader::Section;
+use std::path::Path;
 use std::time::Duration;
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Database {
-    pub name: String,
-    pub url: DatabaseUrl,
-    pub options: Options,
-}
-
-/// How a record is read. `[master]` gives one set of these to all of its records.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Options {
-    pub catalog: CatalogMode,
-    pub schemas: Vec<String>,
-    /// With none, it follows what revalidation costs.
-    pub max_age: Option<Duration>,
-    pub max_wait: Duration,
-    pub serve_stale: bool,
-    pub connect_timeout: Duration,
-    pub query_timeout: Duration,
-    pub annotations: Vec<PathBuf>,
-    pub annotations_encoding: Option<&'static encoding_rs::Encoding>,
-    /// The operator's own SQL, by the key of the `IVD$` view that it replaces.
-    pub queries: BTreeMap<&'static str, String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum CatalogMode {
-    Auto,
-    Ivd,
-    Native,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            catalog: CatalogMode::Auto,
-            schemas: Vec::new(),
-            max_age: None,
-            max_wait: Duration::from_secs(1),
-            serve_stale: false,
-            connect_timeout: Duration::from_secs(5),
-            query_timeout: Duration::from_secs(60),
-            annotations: Vec::new(),
-            annotations_encoding: None,
-            queries: BTreeMap::new(),
-        }
-    }
-}
-
-impl Database {
-    pub fn target(&self) -> Target {
-        Target {
-            url: self.url.clone(),
-            schemas: self.options.schemas.clone(),
-            connect_timeout: self.options.connect_timeout,
-            query_timeout: self.options.query_timeout,
-        }
-    }
-}
 
 /// The records, and the names of all, the broken ones too.
 pub fn read_all(root: &mut Section<'_>) -> (Vec<Database>, Vec<String>) {

@@ -1,9 +1,10 @@
 //! `[[endpoint]]`: a path, and what it shows.
 
-use super::problems::suggest;
-use super::{Section, access, component};
+use super::{access, component};
 use ivd_catalog::Visibility;
 use ivd_catalog::names::same;
+use ivd_settings::problems::suggest;
+use ivd_settings::reader::Section;
 
 pub const DEFAULT_PATH: &str = "/mcp";
 

@@ -1,8 +1,8 @@
 //! The top-level keys of the HTTP listener.
 
-use super::Section;
-use super::setting::{Setting, Surroundings};
 use ipnet::IpNet;
+use ivd_settings::reader::Section;
+use ivd_settings::setting::{Setting, Surroundings};
 use std::fmt;
 use std::net::IpAddr;
 use std::path::PathBuf;

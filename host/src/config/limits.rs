@@ -1,8 +1,8 @@
 //! `[limits]`: what one request may cost.
 
-use super::Section;
-use super::setting::Setting;
 use bytesize::ByteSize;
+use ivd_settings::reader::Section;
+use ivd_settings::setting::Setting;
 use serde_json::Value;
 use std::ops::RangeInclusive;
 use std::time::Duration;

@@ -1,8 +1,8 @@
 //! `[master]`: a database that lists more records.
 
-use super::Section;
 use super::database::{Database, Options, read_options};
-use crate::engines::{DatabaseUrl, Target};
+use ivd_databases::engines::{DatabaseUrl, Target};
+use ivd_settings::reader::Section;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Master {

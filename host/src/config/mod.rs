@@ -7,16 +7,11 @@ pub(crate) mod endpoint;
 pub(crate) mod http;
 pub(crate) mod limits;
 pub(crate) mod master;
-pub(crate) mod problems;
-pub(crate) mod reader;
-pub(crate) mod setting;
-mod variables;
 
 use anyhow::{Context, Result};
 use ivd_catalog::names::same;
-pub use problems::ConfigError;
-use reader::Section;
-pub(crate) use setting::Secret;
+pub use ivd_settings::ConfigError;
+use ivd_settings::reader::{self, Section};
 use std::path::{Path, PathBuf};
 
 /// A config is written by hand, so anything larger is the wrong file.
@@ -118,6 +113,6 @@ impl Config {
 }
 
 fn read_text(file: &Path) -> Result<String> {
-    crate::text_file::read(file, MAX_FILE_BYTES)
+    ivd_settings::text_file::read(file, MAX_FILE_BYTES)
         .with_context(|| format!("cannot read the config {}", file.display()))
 }

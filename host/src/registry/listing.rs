@@ -6,8 +6,8 @@
 use super::{Record, keep_or_create};
 use crate::config::database::Database;
 use crate::config::master::Master;
-use crate::engines::{DatabaseError, DatabaseUrl, Result, Rows, may_hold_a_login};
 use ivd_catalog::names::{fold_case, same};
+use ivd_databases::engines::{DatabaseError, DatabaseUrl, Result, Rows, may_hold_a_login};
 use std::collections::HashSet;
 use std::sync::Arc;
 

@@ -3,8 +3,8 @@
 use super::listing::{Listing, without_urls};
 use super::revalidation::{Attempt, BRIEF_WAIT, Revalidation};
 use crate::config::master;
-use crate::engines::{DatabaseError, Result, Version};
-use crate::loader::Link;
+use ivd_databases::engines::{DatabaseError, Result, Version};
+use ivd_databases::loader::Link;
 use parking_lot::Mutex;
 use std::sync::Arc;
 use std::time::Duration;

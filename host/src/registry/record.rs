@@ -3,8 +3,8 @@
 use super::revalidation::{Attempt, BRIEF_WAIT, Revalidation};
 use super::views::Views;
 use crate::config::database::Database;
-use crate::engines::{DatabaseError, Result};
-use crate::loader::{Loaded, Loader};
+use ivd_databases::engines::{DatabaseError, Result};
+use ivd_databases::loader::{Loaded, Loader};
 use parking_lot::Mutex;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};

@@ -1,9 +1,9 @@
 //! A look at a database, which any number of callers share.
 
 use crate::config::database::Options;
-use crate::engines::{DatabaseError, Result};
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared};
+use ivd_databases::engines::{DatabaseError, Result};
 use std::time::Duration;
 use tokio::time::Instant;
 

@@ -2,10 +2,10 @@
 //!
 //! What an endpoint hides is not in its copy at all, so no query of any component can find it.
 
-use crate::engines::{DatabaseError, Result};
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared};
 use ivd_catalog::{Snapshot, Visibility};
+use ivd_databases::engines::{DatabaseError, Result};
 use parking_lot::Mutex;
 use std::sync::Arc;
 

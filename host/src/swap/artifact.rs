@@ -2,10 +2,10 @@
 
 use super::BUILT_IN;
 use crate::sandbox::Digest;
-use crate::text_file;
 use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use bytes::Bytes;
+use ivd_settings::text_file;
 use serde::{Deserialize, Serialize};
 use std::io::Write;
 use std::path::{Path, PathBuf};

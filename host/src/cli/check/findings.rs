@@ -2,9 +2,9 @@
 
 use super::report::{Report, count};
 use crate::config::database::{CatalogMode, Database};
-use crate::loader::views::VIEWS;
 use ivd_catalog::model::{FOREIGN_KEY, Gap, Mode, Part, Table, is_view};
 use ivd_catalog::{Catalog, TableFinder};
+use ivd_databases::loader::views::VIEWS;
 use std::collections::BTreeSet;
 
 /// Of a kind of warning that every table may have, this many are spelled out.

@@ -1,6 +1,6 @@
 //! What `check` prints of one database.
 
-use crate::engines::DatabaseUrl;
+use ivd_databases::engines::DatabaseUrl;
 use std::fmt::{self, Display, Write};
 
 const ERROR: &str = "error";

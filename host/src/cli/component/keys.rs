@@ -2,9 +2,9 @@
 
 use crate::cli::print;
 use crate::swap::{signature_path, write_atomically};
-use crate::text_file;
 use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use ivd_settings::text_file;
 use minisign::{KeyPair, SecretKey};
 use std::fs::{self, File};
 use std::io::{IsTerminal, Write};

@@ -2,9 +2,9 @@
 
 use super::discovery;
 use crate::config::access::KeySource;
-use crate::text_file;
 use anyhow::{Context, Result, ensure};
 use arc_swap::ArcSwapOption;
+use ivd_settings::text_file;
 use jsonwebtoken::jwk::{Jwk, KeyAlgorithm, PublicKeyUse};
 use jsonwebtoken::{Algorithm, AlgorithmFamily, DecodingKey};
 use serde::Deserialize;

@@ -3,9 +3,9 @@
 use super::socket::Stream;
 use crate::Host;
 use crate::config::http::Tls;
-use crate::text_file;
 use anyhow::{Context, Result};
 use arc_swap::ArcSwap;
+use ivd_settings::text_file;
 use rustls::ServerConfig;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};

@@ -3,6 +3,7 @@
 //! The connection is always UTF8, so the server converts all text that has a character set. Text
 //! in NONE arrives as it was stored.
 
+use crate::LOG;
 use encoding_rs::Encoding;
 
 /// The encoding that one of Firebird's names means, such as `WIN1254`, or a standard label.
@@ -40,7 +41,7 @@ impl Decoder {
         }
         let (text, had_errors) = self.fallback.decode_without_bom_handling(bytes);
         if had_errors && !std::mem::replace(&mut self.has_warned, true) {
-            tracing::warn!(
+            tracing::warn!(target: LOG,
                 database = self.database,
                 "some text is not {}, and lost characters; name its character set in the URL, \
                  such as ?charset=WIN1254",

@@ -2,10 +2,12 @@
 //! `?` that people leave unescaped in passwords, and then repeats the pieces in its errors.
 
 use super::{ENGINES, Engine};
-use crate::config::Secret;
+use ivd_settings::Secret;
+use ivd_settings::setting::{Setting, Surroundings};
 use percent_encoding::percent_decode_str;
 use std::fmt;
 use std::path::{Path, PathBuf};
+use toml::de::DeValue;
 
 /// Its `Display` and `Debug` leave out the password and the parameters.
 #[derive(Clone)]
@@ -196,6 +198,12 @@ impl PartialEq for DatabaseUrl {
     fn eq(&self, other: &Self) -> bool {
         (self.to_string(), &self.password, &self.parameters, &self.folder)
             == (other.to_string(), &other.password, &other.parameters, &other.folder)
+    }
+}
+
+impl Setting for DatabaseUrl {
+    fn read(value: &DeValue<'_>, around: &Surroundings<'_>) -> Result<Self, String> {
+        Self::parse(&String::read(value, around)?, around.folder)
     }
 }
 

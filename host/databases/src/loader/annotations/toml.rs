@@ -1,10 +1,10 @@
 //! Annotations in TOML: `[table.NAME]`, and `[table.NAME.column.NAME]`.
 
 use super::{Annotation, Fact};
-use crate::config::ConfigError;
-use crate::config::reader::{Section, read_in};
-use crate::config::setting::{Setting, Surroundings};
 use ::toml::de::DeValue;
+use ivd_settings::ConfigError;
+use ivd_settings::reader::{Section, read_in};
+use ivd_settings::setting::{Setting, Surroundings};
 use std::path::Path;
 
 pub fn read(text: &str) -> Result<Vec<Annotation>, ConfigError> {

@@ -1,7 +1,6 @@
 //! The types that a config value can have.
 
-use super::variables;
-use crate::engines::DatabaseUrl;
+use crate::variables;
 use bytesize::ByteSize;
 use serde_json::{Value, json};
 use std::fmt;
@@ -114,12 +113,6 @@ impl Setting for PathBuf {
 
     fn read(value: &DeValue<'_>, around: &Surroundings<'_>) -> Result<Self, String> {
         Ok(around.folder.join(String::read(value, around)?))
-    }
-}
-
-impl Setting for DatabaseUrl {
-    fn read(value: &DeValue<'_>, around: &Surroundings<'_>) -> Result<Self, String> {
-        Self::parse(&String::read(value, around)?, around.folder)
     }
 }
 

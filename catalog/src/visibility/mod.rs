@@ -1,5 +1,7 @@
 //! An endpoint's `include` and `exclude` patterns, applied by building a smaller snapshot.
 
+mod supplement;
+
 use crate::model::{COLUMN, Constraint, Field, KeyColumn, Object, Table};
 use crate::names::{Pattern, fold_case, mentions};
 use crate::{Catalog, Snapshot, SnapshotRef, TableFinder, TooLarge};
@@ -46,7 +48,7 @@ impl Visibility {
         let rules = Rules::new(self);
         let hidden = Hidden::find(&rules, whole, &catalog)?;
         hidden.remove_from(&mut catalog);
-        Snapshot::build(catalog)
+        Snapshot::build_with(catalog, supplement::narrow(whole.thaw_supplement(), &hidden))
     }
 }
 

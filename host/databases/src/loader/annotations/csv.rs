@@ -1,9 +1,9 @@
 //! Annotations in a data dictionary, as a spreadsheet saves it: a row for each table or column.
 
 use super::{Annotation, Fact};
-use crate::config::ConfigError;
 use ::csv::{ReaderBuilder, StringRecord};
 use ivd_catalog::names::fold_accents;
+use ivd_settings::ConfigError;
 
 /// A title and some notes may stand above the header.
 const MAX_ROWS_ABOVE_HEADER: usize = 20;

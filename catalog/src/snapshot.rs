@@ -4,7 +4,10 @@ use crate::links::{self, Links};
 use crate::name_index::NameIndex;
 use crate::names::{Likeness, Pattern};
 use crate::search::SearchIndex;
-use crate::{Catalog, Frozen, Page, TableFinder, TooLarge, Window, archived, objects, order};
+use crate::supplement::ArchivedSupplement;
+use crate::{
+    Catalog, Frozen, Page, Supplement, TableFinder, TooLarge, Window, archived, objects, order,
+};
 use rkyv::rancor::{Panic, ResultExt};
 use rkyv::{Archive, Serialize};
 
@@ -18,6 +21,7 @@ pub type SnapshotRef = ArchivedIndexed;
 #[derive(Archive, Serialize)]
 pub struct Indexed {
     pub(crate) catalog: Catalog,
+    supplement: Supplement,
     pub(crate) table_names: NameIndex,
     pub(crate) links: Vec<Links>,
     pub(crate) search: SearchIndex,
@@ -40,8 +44,14 @@ pub enum NamedObject<'a> {
 
 impl Snapshot {
     /// Sorts and indexes a catalog.
-    pub fn build(mut catalog: Catalog) -> Result<Self, TooLarge> {
+    pub fn build(catalog: Catalog) -> Result<Self, TooLarge> {
+        Self::build_with(catalog, Supplement::default())
+    }
+
+    /// Sorts and indexes a catalog, with what else is known of its database.
+    pub fn build_with(mut catalog: Catalog, mut supplement: Supplement) -> Result<Self, TooLarge> {
         order::sort(&mut catalog);
+        supplement.sort();
         let finder = TableFinder::new(&catalog.tables)?;
         let (places, ranked): (_, Vec<_>) =
             objects::rank(&mut catalog, &finder).into_iter().unzip();
@@ -58,6 +68,7 @@ impl Snapshot {
             object_names: NameIndex::new(object_names),
             column_count: catalog.tables.iter().map(|table| table.columns.len() as u32).sum(),
             catalog,
+            supplement,
         })
     }
 }
@@ -71,6 +82,16 @@ impl SnapshotRef {
     /// A copy of the catalog, to change and build again. Its `objects` are filled in.
     pub fn thaw(&self) -> Catalog {
         rkyv::deserialize::<Catalog, Panic>(&self.catalog).always_ok()
+    }
+
+    /// What else is known of the database.
+    pub fn supplement(&self) -> &ArchivedSupplement {
+        &self.supplement
+    }
+
+    /// A copy of the supplement, to change and build again.
+    pub fn thaw_supplement(&self) -> Supplement {
+        rkyv::deserialize::<Supplement, Panic>(&self.supplement).always_ok()
     }
 
     /// How many tables and views there are.

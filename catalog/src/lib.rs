@@ -4,6 +4,7 @@
 //! bytes, and [`SnapshotRef`] answers questions from those bytes. The crate does no I/O, and builds
 //! natively and for WebAssembly, so the host and a packed component answer with the same code.
 
+mod answers;
 pub mod archived;
 mod blobs;
 mod frozen;
@@ -19,6 +20,7 @@ mod page;
 mod pairs;
 mod search;
 mod snapshot;
+pub mod supplement;
 mod text_index;
 mod visibility;
 
@@ -31,4 +33,5 @@ pub use page::{Page, Window};
 pub use pairs::Pair;
 pub use search::{Hit, SearchField, SearchQuery};
 pub use snapshot::{NamedObject, Snapshot, SnapshotRef};
+pub use supplement::Supplement;
 pub use visibility::Visibility;

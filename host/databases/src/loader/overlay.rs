@@ -3,8 +3,8 @@
 
 use super::view_row::{ViewRow, view_rows};
 use super::views::{VIEWS, View, ViewRows};
-use crate::config::database::CatalogMode;
 use crate::engines::{Result, Rows};
+use crate::options::CatalogMode;
 use ivd_catalog::model::{
     Attribute, CHECK, Caption, Column, Constraint, Gap, KeyColumn, Listing, Mode, Object, Part,
     TABLE, Table,

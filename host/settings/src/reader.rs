@@ -1,9 +1,8 @@
 //! Reads TOML key by key and goes on after a mistake, so that one run lists them all.
 //! (Serde stops at the first.) The same reading, of an empty file, gives the JSON Schema.
 
-use super::ConfigError;
-use super::problems::suggest;
-use super::setting::{Setting, Surroundings};
+use crate::problems::{ConfigError, suggest};
+use crate::setting::{Setting, Surroundings};
 use serde_json::{Value, json};
 use std::cell::RefCell;
 use std::fmt::Display;

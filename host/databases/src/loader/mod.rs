@@ -7,10 +7,11 @@ mod overlay;
 mod view_row;
 pub mod views;
 
-use crate::config::database::Database;
+use crate::LOG;
 use crate::engines::{Connection, Result, Version};
+use crate::options::Database;
 use annotations::Annotations;
-use ivd_catalog::{Catalog, Snapshot};
+use ivd_catalog::{Catalog, Snapshot, Supplement};
 pub use link::Link;
 use std::sync::Arc;
 use views::{Plan, ViewRows};
@@ -31,6 +32,14 @@ struct Seen {
     data: Option<(u64, Version)>,
     /// How the `IVD$` views are read, and the digest of their rows.
     views: Option<(Plan, Version)>,
+}
+
+/// What the database gave, once a probe had told of a change.
+struct Reading {
+    catalog: Catalog,
+    supplement: Supplement,
+    views: Option<ViewRows>,
+    seen: Seen,
 }
 
 /// A new snapshot.
@@ -57,7 +66,7 @@ impl Loader {
         }
         let (config, seen) = (&self.config, &mut self.seen);
         let read = self.link.run(|link, number| read_if_changed(config, seen, link, number))?;
-        let Some((mut catalog, views, now_seen)) = read else { return Ok(None) };
+        let Some(Reading { mut catalog, supplement, views, seen }) = read else { return Ok(None) };
 
         catalog.resolve_keys()?;
         catalog.declare_foreign_keys();
@@ -65,8 +74,8 @@ impl Loader {
             overlay::apply(&mut catalog, views, self.config.options.catalog)?;
         }
         let annotation_problems = self.annotations.apply(&mut catalog)?;
-        let snapshot = Snapshot::build(catalog)?;
-        self.seen = Some(now_seen);
+        let snapshot = Snapshot::build_with(catalog, supplement)?;
+        self.seen = Some(seen);
         // A probe may give a false alarm. What is built on the last snapshot then stays good.
         let digest = Version::of(&(snapshot.bytes(), &annotation_problems));
         let is_new = self.published.replace(digest) != Some(digest);
@@ -80,7 +89,7 @@ fn read_if_changed(
     seen: &mut Option<Seen>,
     link: &mut dyn Connection,
     link_number: u64,
-) -> Result<Option<(Catalog, Option<ViewRows>, Seen)>> {
+) -> Result<Option<Reading>> {
     let schema = link.schema_version()?;
     let data_version = |link: &mut dyn Connection| -> Result<_> {
         Ok(link.data_version()?.map(|version| (link_number, version)))
@@ -99,15 +108,17 @@ fn read_if_changed(
         }
         fetched = Some((data, rows));
     }
-    tracing::debug!(database = config.name, "reading the catalog");
+    tracing::debug!(target: LOG, database = config.name, "reading the catalog");
     let catalog = link.native_catalog()?;
+    let supplement = link.supplement(&catalog)?;
     let Some(plan) = Plan::new(&config.options, &catalog, link)? else {
-        return Ok(Some((catalog, None, Seen { schema, data: None, views: None })));
+        let seen = Seen { schema, data: None, views: None };
+        return Ok(Some(Reading { catalog, supplement, views: None, seen }));
     };
     let (data, rows) = match fetched {
         Some(fetched) => fetched,
         None => (data_version(link)?, plan.read(link)?),
     };
     let seen = Seen { schema, data, views: Some((plan, rows.digest())) };
-    Ok(Some((catalog, Some(rows), seen)))
+    Ok(Some(Reading { catalog, supplement, views: Some(rows), seen }))
 }

@@ -5,12 +5,12 @@ mod csv;
 mod tags;
 mod toml;
 
-use crate::config::ConfigError;
-use crate::config::database::Options;
 use crate::engines::Result;
-use crate::text_file;
+use crate::options::Options;
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1254};
 use ivd_catalog::Catalog;
+use ivd_settings::ConfigError;
+use ivd_settings::text_file;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 

@@ -16,7 +16,7 @@ mod rows;
 mod sqlite;
 mod url;
 
-use ivd_catalog::Catalog;
+use ivd_catalog::{Catalog, Supplement};
 pub use rows::{MAX_ROWS, Rows};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Duration;
@@ -60,7 +60,12 @@ pub trait Connection: Send {
     /// does not grow with the tables. The caller runs `Catalog::resolve_keys` on it.
     fn native_catalog(&mut self) -> Result<Catalog>;
 
-    /// A cheap probe. It changes whenever `native_catalog` would, comments included and row
+    /// What else the engine knows of the catalog that it has just given.
+    fn supplement(&mut self, _catalog: &Catalog) -> Result<Supplement> {
+        Ok(Supplement::default())
+    }
+
+    /// A cheap probe. It changes whenever those two would, comments included and row
     /// estimates aside, and seldom otherwise. A false alarm costs a load, but no new snapshot.
     fn schema_version(&mut self) -> Result<Version>;
 

@@ -11,7 +11,8 @@ pub struct ConfigError {
 }
 
 impl ConfigError {
-    pub(crate) fn new(file: &str, mut problems: Vec<(usize, String)>) -> Self {
+    #[doc(hidden)]
+    pub fn new(file: &str, mut problems: Vec<(usize, String)>) -> Self {
         problems.sort_by_key(|(line, _)| *line);
         Self { file: file.to_owned(), problems }
     }
@@ -35,7 +36,7 @@ impl fmt::Display for ConfigError {
 impl std::error::Error for ConfigError {}
 
 /// `; did you mean X?`, or else the whole choice.
-pub(crate) fn suggest<'a>(given: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
+pub fn suggest<'a>(given: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
     let likeness = |name: &str| strsim::jaro_winkler(&given.to_lowercase(), &name.to_lowercase());
     let nearest = known.clone().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
     match nearest {

@@ -1,7 +1,7 @@
 //! The `IVD$` views: which there are, and how their rows are fetched.
 
-use crate::config::database::{CatalogMode, Options};
 use crate::engines::{Connection, DatabaseError, Result, Rows, Version};
+use crate::options::{CatalogMode, Options};
 use ivd_catalog::model::Part;
 use ivd_catalog::{Catalog, TableFinder};
 

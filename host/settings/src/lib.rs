@@ -1,0 +1,14 @@
+//! Reads the files that operators edit: the config, annotations and secrets.
+//!
+//! It knows no key of any of them. A caller asks a [`reader::Section`] for each, and gets every
+//! mistake of the file at once, with its line.
+#![allow(missing_docs, reason = "only ivd-mcp uses this crate, and its API may change")]
+
+pub mod problems;
+pub mod reader;
+pub mod setting;
+pub mod text_file;
+mod variables;
+
+pub use problems::ConfigError;
+pub use setting::Secret;
