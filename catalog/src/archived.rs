@@ -11,6 +11,7 @@ pub use crate::model::{
     ArchivedValue as Value,
 };
 use rkyv::option::ArchivedOption;
+use rkyv::rancor::{Panic, ResultExt};
 use rkyv::string::ArchivedString;
 use rkyv::vec::ArchivedVec;
 
@@ -48,6 +49,11 @@ impl Text for ArchivedVec<ArchivedString> {
 }
 
 impl Table {
+    /// A copy that outlives the snapshot.
+    pub fn thaw(&self) -> crate::model::Table {
+        rkyv::deserialize::<_, Panic>(self).always_ok()
+    }
+
     /// The position of the column that goes by `name`: exactly, or else alone in any case.
     pub fn column_position(&self, name: &str) -> Option<usize> {
         crate::names::position(self.columns.iter().map(|column| column.name.as_str()), name)

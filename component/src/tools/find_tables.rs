@@ -1,9 +1,9 @@
 //! `ivd__find_tables`: the tables that a question is about.
 
 use super::list_tables::Heading;
-use crate::index::{Index, MAX_WORDS, Question, Ranked};
 use crate::model::{Part, Table};
-use crate::{Arguments, DATABASE, Database, Parameter, Tool, ToolError, to_json};
+use crate::{Arguments, DATABASE, Database, Parameter, Tool, ToolError, index, to_json};
+use ivd_discovery::{MAX_WORDS, Question, Ranked};
 use serde::Serialize;
 
 /// The tool.
@@ -63,8 +63,8 @@ fn run(arguments: &Arguments<'_>) -> Result<String, ToolError> {
     let database = Database::open(arguments)?;
     database.require(NEEDED)?;
 
-    let (index, question) = (Index::open(&database)?, Question::read(&text));
-    let ranked = index.rank(&question, limit as usize)?.into_iter();
+    let (index, question) = (index::open(&database)?, Question::read(&text));
+    let ranked = index.rank(&question, limit as usize).into_iter();
     let found: Vec<(Table, Ranked)> =
         ranked.filter_map(|it| Some((database.catalog.table(it.table)?, it))).collect();
 

@@ -1,7 +1,7 @@
 //! Mermaid's notation for entities and relationships. Whatever a name holds stays text in it.
 
-use crate::index::{Join, Origin};
 use crate::model::Column;
+use ivd_discovery::joining::{Join, Origin};
 use std::fmt::Write;
 
 pub struct Diagram(pub String);

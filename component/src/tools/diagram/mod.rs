@@ -3,11 +3,12 @@
 mod mermaid;
 
 use super::join_path::{DRAWN_ON, NEEDED, find_all};
-use crate::index::{Graph, Index, Join};
 use crate::model::{Column, Table};
-use crate::{Arguments, DATABASE, Database, Parameter, Tool, ToolError, to_json};
+use crate::{Arguments, DATABASE, Database, Parameter, Tool, ToolError, index, to_json};
 use ivd_catalog::model::PRIMARY_KEY;
 use ivd_catalog::names::same;
+use ivd_discovery::Index;
+use ivd_discovery::joining::{Graph, Join};
 use mermaid::Diagram;
 use serde::Serialize;
 use std::collections::BTreeSet;
@@ -56,11 +57,11 @@ fn run(arguments: &Arguments<'_>) -> Result<String, ToolError> {
 
     let mut notes = Vec::new();
     let named: Vec<u32> = find_all(&database, &names, &mut notes)?.iter().map(|it| it.id).collect();
-    let index = Index::open(&database)?;
+    let index = index::open(&database)?;
     let ids = neighbourhood(&index.graph, &named, depth);
     let tables: Vec<Table> =
         ids.iter().take(MAX_TABLES).filter_map(|id| database.catalog.table(*id)).collect();
-    let (mermaid, mut cuts) = draw(&database, &index, &tables, &named)?;
+    let (mermaid, mut cuts) = draw(&database, &index, &tables, &named);
     if ids.len() > MAX_TABLES {
         cuts.push(format!("Only the nearest {MAX_TABLES} of {} tables are drawn. Lower `depth`, or name those that matter.", ids.len()));
     }
@@ -98,11 +99,11 @@ fn draw(
     index: &Index<'_>,
     tables: &[Table],
     named: &[u32],
-) -> Result<(String, Vec<String>), ToolError> {
+) -> (String, Vec<String>) {
     let (mut diagram, mut cuts) = (Diagram::new(), Vec::new());
     let (mut relationships, mut cut_tables) = (Vec::new(), Vec::new());
     for table in tables {
-        let joins = index.joins_from(table.id)?;
+        let joins = index.joins_from(table.id);
         let columns = database.catalog.columns(table.id);
         let mut shown = with_keys(database, table, &columns, &joins);
         let is_named = named.contains(&table.id);
@@ -140,7 +141,7 @@ fn draw(
         }
         diagram.relationship(&from.name, &to.name, join);
     }
-    Ok((diagram.0, cuts))
+    (diagram.0, cuts)
 }
 
 fn with_keys<'a>(

@@ -1,15 +1,12 @@
 //! `ivd__join_path`: the shortest ways to connect some tables, as SQL.
 
 mod path;
-mod plan;
-mod search;
 
 use crate::dialect::Dialect;
-use crate::index::Index;
 use crate::model::{Part, Table};
-use crate::{Arguments, DATABASE, Database, Parameter, Tool, ToolError, to_json};
+use crate::{Arguments, DATABASE, Database, Parameter, Tool, ToolError, index, to_json};
+use ivd_discovery::joining::{self, Plan};
 use path::{Path, Writer};
-use plan::Plan;
 use serde::Serialize;
 
 /// The tool.
@@ -97,12 +94,12 @@ fn paths(
     tables: &[Table],
     notes: &mut Vec<String>,
 ) -> Result<Vec<Path>, ToolError> {
-    let index = Index::open(database)?;
+    let index = index::open(database)?;
     let (mut wanted, mut repeated) = (Vec::new(), Vec::new());
     for table in tables {
         if wanted.contains(&table.id) { repeated.push(table) } else { wanted.push(table.id) }
     }
-    let trees = search::trees(&index.graph, &wanted).unwrap_or_else(|apart| {
+    let trees = joining::trees(&index.graph, &wanted).unwrap_or_else(|apart| {
         let apart = tables.iter().filter(|table| apart.contains(&table.id));
         let apart: Vec<&str> = apart.map(|table| table.name.as_str()).collect();
         notes.push(format!(
@@ -121,9 +118,9 @@ fn paths(
                 Some(format!("These tables are over {MAX_JOINS} joins apart. Name nearer ones."));
             continue;
         }
-        let mut plan = Plan::new(&index, wanted[0], tree)?;
+        let mut plan = Plan::new(&index, wanted[0], tree);
         for table in &repeated {
-            if !plan.repeat(&index, table.id)? {
+            if !plan.repeat(&index, table.id) {
                 refusal =
                     Some(format!("No reference joins {} a second time. Name it once.", table.name));
                 continue 'trees;

@@ -1,12 +1,11 @@
 //! A plan as SQL, with what a reader must know before using it.
 
-use super::plan::{Joined, Plan, Way};
 use crate::Database;
 use crate::dialect::Dialect;
 use crate::guides::shorten;
-use crate::index::{Graph, Join, Origin};
 use crate::model::Table;
 use ivd_catalog::names::same;
+use ivd_discovery::joining::{Graph, Join, Joined, Origin, Plan, Way};
 use serde::Serialize;
 
 #[derive(Serialize)]

@@ -40,10 +40,11 @@ pub struct Clue {
     pub places: std::ops::Range<usize>,
 }
 
+/// The words of a question that carry meaning.
 pub struct Question {
-    pub clues: Vec<Clue>,
+    pub(crate) clues: Vec<Clue>,
     /// How much the word in each place counts.
-    pub weights: Vec<f32>,
+    pub(crate) weights: Vec<f32>,
     /// Whether it had more than [`MAX_WORDS`].
     pub is_cut: bool,
 }
@@ -54,6 +55,7 @@ pub fn is_filler(word: &str) -> bool {
 }
 
 impl Question {
+    /// Any text is a question.
     pub fn read(text: &str) -> Self {
         let tokens = tokens(text);
         let count = |list| tokens.iter().filter(|(word, _)| is_among(list, word)).count();

@@ -2,13 +2,13 @@
 //!
 //! A *term* is a word of the catalog, known by its number.
 
-use super::bytes::Write;
-use super::key::{Key, Written};
-use super::language::glued::Pieces;
-use super::language::lexicon::{self, Lexicon};
-use super::language::question::is_filler;
-use super::language::{singular, words};
 use super::vocabulary;
+use crate::bytes::Write;
+use crate::key::{Key, Written};
+use crate::language::glued::Pieces;
+use crate::language::lexicon::{self, Lexicon};
+use crate::language::question::is_filler;
+use crate::language::{singular, words};
 use std::collections::{BTreeMap, HashMap};
 
 /// What a text says after this much is rarely about its subject.

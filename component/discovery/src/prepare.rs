@@ -1,33 +1,27 @@
 //! Reads a whole catalog, view first, and writes its index.
 
-use super::graph::Graph;
-use super::guesses::Guesser;
-use super::joins::Joiner;
-use super::key::{Key, Written};
-use super::outline::{Field, Outline, TypeFamily};
-use super::terms::{Sort, Terms};
-use crate::STORAGE_PREFIX;
-use crate::model::{Column, Reference, Table};
-use crate::query::{Blob, Catalog};
-use ivd_catalog::model::{PRIMARY_KEY, UNIQUE};
+use crate::finding::terms::{Sort, Terms};
+use crate::joining::Graph;
+use crate::joining::guesses::Guesser;
+use crate::joining::joins::Joiner;
+use crate::joining::outline::{Field, Outline, TypeFamily};
+use crate::key::{Key, Written};
+use crate::source::Source;
+use ivd_catalog::model::{Column, PRIMARY_KEY, Table, UNIQUE};
 
-/// Builds the index of one snapshot.
-pub fn prepare(catalog: &Catalog) -> Vec<Blob> {
-    crate::log_panics();
-    let ids = 0..catalog.summary().table_count;
-    let pairs: Vec<_> = ids.clone().map(|id| catalog.pair(id, STORAGE_PREFIX)).collect();
+/// Builds the index of one snapshot, as blobs with their keys.
+pub fn prepare(catalog: &impl Source, storage_prefix: &str) -> Vec<(String, Vec<u8>)> {
+    let ids = 0..catalog.table_count();
+    let pairs: Vec<_> = ids.clone().map(|id| catalog.pair(id, storage_prefix)).collect();
     let shown_as: Vec<u32> =
         ids.clone().zip(&pairs).map(|(id, pair)| pair.map_or(id, |it| it.view)).collect();
     let mut terms = Terms::new(ids.len());
-    let (mut outlines, mut references) = (Vec::new(), Vec::new());
+    let mut outlines = Vec::new();
     for (id, pair) in ids.clone().zip(&pairs) {
         let table = catalog.table(id).filter(|_| shown_as[id as usize] == id);
         let storage = pair.and_then(|pair| catalog.table(pair.storage));
-        let (outline, declared) = table
-            .map(|table| read_table(catalog, &table, storage.as_ref(), &mut terms))
-            .unwrap_or_default();
-        outlines.push(outline);
-        references.push(declared);
+        let outline = table.map(|table| read_table(id, &table, storage.as_ref(), &mut terms));
+        outlines.push(outline.unwrap_or_default());
     }
 
     let mut written = Written::new();
@@ -35,8 +29,10 @@ pub fn prepare(catalog: &Catalog) -> Vec<Blob> {
     let joiner =
         Joiner { outlines: &outlines, shown_as: &shown_as, guesser: Guesser::new(&outlines) };
     let mut links = Vec::new();
-    for (id, references) in ids.clone().zip(references) {
-        let joins = joiner.joins(id, references);
+    for (id, pair) in ids.clone().zip(&pairs) {
+        let layers = pair.map_or(vec![id], |pair| vec![pair.view, pair.storage]);
+        let layers = layers.into_iter().filter(|_| shown_as[id as usize] == id);
+        let joins = joiner.joins(id, layers.flat_map(|it| catalog.references(it)).collect());
         links.push(joins.iter().map(|join| join.link()).collect());
         if !joins.is_empty() {
             written.push((Key::Joins(id), serde_json::to_vec(&joins).unwrap_or_default()));
@@ -44,50 +40,40 @@ pub fn prepare(catalog: &Catalog) -> Vec<Blob> {
     }
     let tables = ids.filter(|id| shown_as[*id as usize] == *id).count();
     written.push((Key::Graph, Graph::build(links, tables).0));
-    written.into_iter().map(|(key, bytes)| Blob { key: key.to_string(), bytes }).collect()
+    written.into_iter().map(|(key, bytes)| (key.to_string(), bytes)).collect()
 }
 
-/// Notes a table's words, and gives its outline and its references. Its storage table's count too.
-fn read_table(
-    catalog: &Catalog,
-    table: &Table,
-    storage: Option<&Table>,
-    terms: &mut Terms,
-) -> (Outline, Vec<Reference>) {
-    let columns = catalog.columns(table.id);
+/// Notes a table's words, and gives its outline. Its storage table's count too.
+fn read_table(id: u32, table: &Table, storage: Option<&Table>, terms: &mut Terms) -> Outline {
     let mut outline = Outline {
         schema: table.schema.clone(),
         name: table.bare_name.clone(),
-        columns: columns.iter().map(field).collect(),
+        columns: table.columns.iter().map(field).collect(),
         ..Outline::default()
     };
-    terms.add(table.id, None, Sort::Name, &table.bare_name);
+    terms.add(id, None, Sort::Name, &table.bare_name);
     if let Some(schema) = table.schema.as_ref().filter(|_| table.name != table.bare_name) {
-        terms.add(table.id, None, Sort::Prose, schema);
+        terms.add(id, None, Sort::Prose, schema);
     }
-    let mut references = Vec::new();
-    for (layer, columns) in
-        [(table, columns)].into_iter().chain(storage.map(|it| (it, catalog.columns(it.id))))
-    {
-        let mut add = |column, sort, text: &str| terms.add(table.id, column, sort, text);
+    for (layer, is_own) in [(table, true)].into_iter().chain(storage.map(|it| (it, false))) {
+        let mut add = |column, sort, text: &str| terms.add(id, column, sort, text);
         layer.description.iter().for_each(|text| add(None, Sort::Prose, text));
-        for (at, column) in columns.iter().enumerate() {
-            let place = if layer.id == table.id { Some(at) } else { outline.place(&column.name) };
+        for (at, column) in layer.columns.iter().enumerate() {
+            let place = if is_own { Some(at) } else { outline.place(&column.name) };
             let Some(place) = place else { continue };
-            if layer.id == table.id {
+            if is_own {
                 add(Some(place), Sort::Name, &column.name);
             }
-            for text in column.description.iter().chain(column.enum_values.iter().flatten()) {
+            for text in column.description.iter().chain(&column.enum_values) {
                 add(Some(place), Sort::Prose, text);
             }
             // A view's columns rarely say what their storage's do.
             outline.columns[place].is_nullable &= column.nullable != Some(false);
         }
-        read_labels(catalog, layer.id, &outline, add);
-        read_keys(catalog, layer.id, &mut outline);
-        references.extend(catalog.references(layer.id));
+        read_labels(layer, &outline, add);
+        read_keys(layer, &mut outline);
     }
-    (outline, references)
+    outline
 }
 
 fn field(column: &Column) -> Field {
@@ -96,33 +82,25 @@ fn field(column: &Column) -> Field {
 }
 
 /// Captions and attributes, but for those of a column that only a storage table has.
-fn read_labels(
-    catalog: &Catalog,
-    layer: u32,
-    outline: &Outline,
-    mut add: impl FnMut(Option<usize>, Sort, &str),
-) {
+fn read_labels(layer: &Table, outline: &Outline, mut add: impl FnMut(Option<usize>, Sort, &str)) {
     let mut add = |column: &Option<String>, sort, text: Option<&str>| {
         let place = column.as_ref().map(|name| outline.place(name));
         if let Some(text) = text.filter(|_| place != Some(None)) {
             add(place.flatten(), sort, text);
         }
     };
-    for row in catalog.captions(layer) {
+    for row in &layer.captions {
         add(&row.column, Sort::Caption, row.caption.as_deref());
         add(&row.column, Sort::Prose, row.description.as_deref());
     }
-    for row in catalog.attributes(layer) {
+    for row in &layer.attributes {
         add(&row.column, Sort::Prose, row.name.rsplit('.').next());
         add(&row.column, Sort::Prose, row.value.as_deref());
     }
 }
 
-fn read_keys(catalog: &Catalog, layer: u32, outline: &mut Outline) {
-    for key in catalog
-        .constraints(layer)
-        .iter()
-        .filter(|key| key.kind == PRIMARY_KEY || key.kind == UNIQUE)
+fn read_keys(layer: &Table, outline: &mut Outline) {
+    for key in layer.constraints.iter().filter(|key| key.kind == PRIMARY_KEY || key.kind == UNIQUE)
     {
         let places: Option<Vec<_>> = key.columns.iter().map(|it| outline.place(&it.name)).collect();
         let Some(places) = places.filter(|places| !places.is_empty()) else { continue };

@@ -16,21 +16,24 @@ const FLAG_BITS: u32 = 4;
 /// A reference as one of its two tables sees it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Link {
+    /// The table at its other end.
     pub other: u32,
     /// Whether this table refers to the other.
     pub is_outgoing: bool,
     /// Whether it only says who wrote the row.
     pub is_audit: bool,
+    /// Whether nothing states it.
     pub is_guess: bool,
     /// Whether it stands for several references, which do more than say who wrote the row.
     pub is_repeated: bool,
 }
 
-pub struct Graph(pub Vec<u8>);
+/// The links of every table.
+pub struct Graph(pub(crate) Vec<u8>);
 
 impl Graph {
     /// `outgoing` has the links from each id, and `tables` is how many of the ids are in use.
-    pub fn build(outgoing: Vec<Vec<Link>>, tables: usize) -> Self {
+    pub(crate) fn build(outgoing: Vec<Vec<Link>>, tables: usize) -> Self {
         let mut all = vec![Vec::new(); outgoing.len()];
         for (table, links) in (0..).zip(outgoing) {
             for link in links.into_iter().filter(|link| link.other != table) {

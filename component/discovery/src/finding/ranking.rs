@@ -5,13 +5,13 @@
 //! tables that answer the question together rise together, and the table that links them with them.
 //! Last, the best tables pull up those that they borrowed from, so that no word goes unanswered.
 
-use super::bytes::Reader;
 use super::flow::Flow;
-use super::graph::Graph;
-use super::key::Key;
-use super::language::question::Question;
 use super::vocabulary::{self, first_letter};
-use std::collections::{BTreeMap, BTreeSet};
+use crate::bytes::Reader;
+use crate::joining::Graph;
+use crate::key::{Key, Store};
+use crate::language::question::Question;
+use std::collections::BTreeMap;
 
 /// How many references away a table may borrow from.
 const STEPS: usize = 2;
@@ -26,11 +26,11 @@ const PULL: f32 = 0.85;
 /// A word that is this share of a table's score pulls half as much.
 const HALF_PULL: f32 = 0.05;
 
-/// Reads blobs, in the keys' order. One that is not there is empty.
-pub type Read<'a, Error> = &'a dyn Fn(&[Key]) -> Result<Vec<Vec<u8>>, Error>;
-
+/// A table that a question is about.
 pub struct Ranked {
+    /// Its id.
     pub table: u32,
+    /// Higher is likelier.
     pub score: f32,
     /// The places of the columns that have a word of the question, best first.
     pub columns: Vec<usize>,
@@ -42,14 +42,9 @@ type Meanings = Vec<Vec<(u32, f32)>>;
 /// Each table's score for one word: its own, and then after each step of borrowing.
 type Reach = Vec<Vec<f32>>;
 
-pub fn rank<Error>(
-    question: &Question,
-    graph: &Graph,
-    limit: usize,
-    read: Read<'_, Error>,
-) -> Result<Vec<Ranked>, Error> {
-    let meanings = meanings(question, read)?;
-    let postings = read_each(meanings.iter().flatten().map(|(term, _)| *term), Key::Tables, read)?;
+pub fn rank(question: &Question, graph: &Graph, limit: usize, store: &dyn Store) -> Vec<Ranked> {
+    let meanings = meanings(question, store);
+    let postings = store.read_each(meanings.iter().flatten().map(|(term, _)| *term), Key::Tables);
     let flow = Flow::new(graph);
     let (mut reaches, mut term_scores) = (Vec::new(), BTreeMap::<u32, f32>::new());
     for (terms, weight) in meanings.iter().zip(&question.weights).filter(|it| !it.0.is_empty()) {
@@ -73,13 +68,13 @@ pub fn rank<Error>(
     let scores = pulled(&(0..graph.ids()).map(total).collect::<Vec<_>>(), &reaches, &flow);
 
     let best = best(&scores, limit).into_iter().map(|table| table as u32);
-    let columns = read_each(best.clone(), Key::Columns, read)?;
+    let columns = store.read_each(best.clone(), Key::Columns);
     let ranked = best.map(|table| Ranked {
         table,
         score: scores[table as usize],
         columns: matching_columns(&columns[&table], &term_scores),
     });
-    Ok(ranked.collect())
+    ranked.collect()
 }
 
 fn pulled(scores: &[f32], reaches: &[Reach], flow: &Flow) -> Vec<f32> {
@@ -111,27 +106,17 @@ fn best(scores: &[f32], limit: usize) -> Vec<usize> {
     best
 }
 
-fn read_each<Id: Ord + Copy, Error>(
-    ids: impl Iterator<Item = Id>,
-    key: fn(Id) -> Key,
-    read: Read<'_, Error>,
-) -> Result<BTreeMap<Id, Vec<u8>>, Error> {
-    let ids: BTreeSet<Id> = ids.collect();
-    let blobs = read(&ids.iter().copied().map(key).collect::<Vec<_>>())?;
-    Ok(ids.into_iter().zip(blobs).collect())
-}
-
-fn meanings<Error>(question: &Question, read: Read<'_, Error>) -> Result<Meanings, Error> {
+fn meanings(question: &Question, store: &dyn Store) -> Meanings {
     let letters = question.clues.iter().map(|clue| first_letter(&clue.word.text));
     let mut meanings = vec![Vec::new(); question.weights.len()];
-    for (letter, blob) in read_each(letters, Key::Words, read)? {
+    for (letter, blob) in store.read_each(letters, Key::Words) {
         let words = vocabulary::read(&blob);
         for clue in question.clues.iter().filter(|clue| first_letter(&clue.word.text) == letter) {
             let terms = vocabulary::look_up(clue, &words).best();
             meanings[clue.places.clone()].iter_mut().for_each(|known| known.extend(&terms));
         }
     }
-    Ok(meanings)
+    meanings
 }
 
 /// The tables that have a term, each with the weight of the term's place in it.

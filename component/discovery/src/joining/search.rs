@@ -1,6 +1,6 @@
 //! Finds the cheapest trees that connect some tables in the reference graph.
 
-use crate::index::{Graph, Link};
+use super::graph::{Graph, Link};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -21,12 +21,14 @@ const MAX_TREES: usize = 3;
 /// A step from a table of the tree to a new one.
 #[derive(Clone, Copy)]
 pub struct Step {
-    pub from: u32,
-    pub link: Link,
+    pub(super) from: u32,
+    pub(super) link: Link,
 }
 
+/// Some tables, connected.
 #[derive(Clone)]
 pub struct Tree {
+    /// In the order in which they were found.
     pub steps: Vec<Step>,
     cost: u32,
     /// Whether it goes through a hub that was not asked for.

@@ -1,7 +1,7 @@
 //! Guesses references from names and types, for the columns that declare none.
 
-use super::language::{is_among, singular, words};
 use super::outline::{Outline, TypeFamily};
+use crate::language::{is_among, singular, words};
 use std::collections::HashMap;
 
 /// How the name of a key ends, the longer of two that end alike first.

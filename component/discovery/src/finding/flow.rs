@@ -1,6 +1,6 @@
 //! Spreads scores along references, less through the tables that many others are next to.
 
-use super::graph::Graph;
+use crate::joining::Graph;
 
 /// What is left of a score at a table that is referred to, and at one that refers.
 const TO_PARENT: f32 = 0.75;

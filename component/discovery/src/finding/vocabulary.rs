@@ -3,13 +3,13 @@
 //! The lexicon is matched against the catalog here, once, so that a request only has to match its
 //! own words, and each of those only against the words with its first letter.
 
-use super::bytes::{Reader, Write};
-use super::key::{Key, Written};
-use super::language::lexicon::{Entry, Form, Lexicon};
-use super::language::likeness::{Known, SAME_STEM, Wanted, stem};
-use super::language::question::Clue;
-use super::language::singular;
 use super::terms::Term;
+use crate::bytes::{Reader, Write};
+use crate::key::{Key, Written};
+use crate::language::lexicon::{Entry, Form, Lexicon};
+use crate::language::likeness::{Known, SAME_STEM, Wanted, stem};
+use crate::language::question::Clue;
+use crate::language::singular;
 use std::collections::BTreeMap;
 
 /// Each costs a request one more blob.

@@ -1,34 +1,39 @@
 //! A tree of tables, put in the order of a `FROM` clause, with the joins that each step could use.
 
+use super::joins::{Join, Origin};
 use super::search::Tree;
-use crate::ToolError;
-use crate::index::{Index, Join, Origin};
+use crate::Index;
 
 /// The first table, and those that are joined to it.
 #[derive(Clone)]
 pub struct Plan {
-    pub first: u32,
+    first: u32,
+    /// In the order of the clause.
     pub joined: Vec<Joined>,
 }
 
+/// A table after the first.
 #[derive(Clone)]
 pub struct Joined {
-    pub table: u32,
+    table: u32,
     /// The place in the clause of the table that it is joined to.
     pub to: usize,
     /// Never empty. The first is the one in use, and the rest compete with it.
     pub ways: Vec<Way>,
 }
 
+/// A join, in one direction.
 #[derive(Clone, PartialEq)]
 pub struct Way {
+    /// The reference.
     pub join: Join,
     /// Whether the earlier table refers to the new one.
     pub is_forward: bool,
 }
 
 impl Plan {
-    pub fn new(index: &Index<'_>, first: u32, tree: &Tree) -> Result<Self, ToolError> {
+    /// Starts a tree's clause at `first`.
+    pub fn new(index: &Index<'_>, first: u32, tree: &Tree) -> Self {
         let mut plan = Self { first, joined: Vec::new() };
         let mut edges: Vec<[u32; 2]> =
             tree.steps.iter().map(|step| [step.from, step.link.other]).collect();
@@ -41,18 +46,19 @@ impl Plan {
         {
             edges.remove(at);
             if plan.place(table).is_none() {
-                let ways = ways(index, plan.table(to), table)?;
+                let ways = ways(index, plan.table(to), table);
                 plan.joined.push(Joined { table, to, ways });
             }
         }
-        Ok(plan)
+        plan
     }
 
+    /// In the order of the clause.
     pub fn tables(&self) -> impl Iterator<Item = u32> {
         [self.first].into_iter().chain(self.joined.iter().map(|joined| joined.table))
     }
 
-    pub fn table(&self, place: usize) -> u32 {
+    fn table(&self, place: usize) -> u32 {
         place.checked_sub(1).map_or(self.first, |at| self.joined[at].table)
     }
 
@@ -61,49 +67,49 @@ impl Plan {
     }
 
     /// Joins a table that is there once more. False where no reference gives it a second role.
-    pub fn repeat(&mut self, index: &Index<'_>, table: u32) -> Result<bool, ToolError> {
+    pub fn repeat(&mut self, index: &Index<'_>, table: u32) -> bool {
         // By a reference that competes with one in use, as a delivery address beside a billing one.
         for to in 0..=self.joined.len() {
             let neighbour = self.table(to);
-            if neighbour != table && self.join_unused(index, to, table)? {
-                return Ok(true);
+            if neighbour != table && self.join_unused(index, to, table) {
+                return true;
             }
         }
         let last =
             self.tables().enumerate().filter(|(_, it)| *it == table).last().map_or(0, |it| it.0);
-        let own = ways(index, table, table)?;
+        let own = ways(index, table, table);
         if !own.is_empty() {
             self.joined.push(Joined { table, to: last, ways: own });
-            return Ok(true);
+            return true;
         }
         // Or through a table that refers to it twice, as a bill of materials does.
         let links = index.graph.links(table).filter(|link| !link.is_outgoing && link.is_repeated);
         for link in links {
-            let mut ways = ways(index, table, link.other)?;
+            let mut ways = ways(index, table, link.other);
             ways.retain(|way| !way.is_forward && !way.join.is_audit);
             if ways.len() > 1 && self.place(link.other).is_none() {
                 self.joined.push(Joined { table: link.other, to: last, ways });
                 return self.join_unused(index, self.joined.len(), table);
             }
         }
-        Ok(false)
+        false
     }
 
     /// Joins `table` by the references that the table in place `to` has to it and does not use yet.
-    fn join_unused(&mut self, index: &Index<'_>, to: usize, table: u32) -> Result<bool, ToolError> {
+    fn join_unused(&mut self, index: &Index<'_>, to: usize, table: u32) -> bool {
         let is_here = |at: usize, joined: &Joined| joined.to == to || at + 1 == to;
         let here = self.joined.iter().enumerate().filter(|(at, joined)| is_here(*at, joined));
         let used: Vec<Join> = here.map(|(_, joined)| joined.ways[0].join.clone()).collect();
-        let mut ways = ways(index, self.table(to), table)?;
+        let mut ways = ways(index, self.table(to), table);
         ways.retain(|way| way.is_forward && !used.contains(&way.join));
         if ways.is_empty() {
-            return Ok(false);
+            return false;
         }
         for (_, joined) in self.joined.iter_mut().enumerate().filter(|(at, it)| is_here(*at, it)) {
             joined.ways.retain(|way| way.join != ways[0].join);
         }
         self.joined.push(Joined { table, to, ways });
-        Ok(true)
+        true
     }
 
     /// The plans that differ from this one in a single reference.
@@ -120,12 +126,12 @@ impl Plan {
 }
 
 /// The references between two tables, the likeliest first.
-fn ways(index: &Index<'_>, known: u32, new: u32) -> Result<Vec<Way>, ToolError> {
+fn ways(index: &Index<'_>, known: u32, new: u32) -> Vec<Way> {
     let mut ways = Vec::new();
     for (from, to, is_forward) in [(known, new, true), (new, known, false)] {
-        let joins = index.joins_from(from)?.into_iter().filter(|join| join.to == to);
+        let joins = index.joins_from(from).into_iter().filter(|join| join.to == to);
         ways.extend(joins.map(|join| Way { join, is_forward }));
     }
     ways.sort_by_key(|way| (way.join.is_audit, way.join.origin == Origin::Guess));
-    Ok(ways)
+    ways
 }

@@ -3,7 +3,7 @@
 use super::graph::Link;
 use super::guesses::Guesser;
 use super::outline::Outline;
-use crate::model::{self, Reference};
+use crate::Reference;
 use ivd_catalog::names::fold_accents;
 use serde::{Deserialize, Serialize};
 
@@ -15,15 +15,19 @@ const AUDIT_NAMES: &str = "addedby changedby createdby createduser createuid cre
 /// One way in which a table refers to another.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Join {
+    /// The table that refers.
     pub from: u32,
+    /// The table that is referred to.
     pub to: u32,
     /// Each column of `from`, with its counterpart in `to`.
     pub columns: Vec<(String, String)>,
+    /// Who says that it is right.
     pub origin: Origin,
     /// Whether the reference names no column of `to`, so that its key was taken.
     pub is_assumed: bool,
     /// Whether at most one row of `from` refers to each row of `to`.
     pub is_unique: bool,
+    /// Whether a row of `from` may refer to nothing.
     pub is_nullable: bool,
     /// Whether it only says who wrote the row.
     pub is_audit: bool,
@@ -33,14 +37,18 @@ pub struct Join {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Origin {
+    /// A foreign key.
     ForeignKey,
+    /// The operator.
     Annotation,
+    /// A column's `ns.ref_table`.
     RefTable,
+    /// Names and types alone.
     Guess,
 }
 
 impl Join {
-    pub fn link(&self) -> Link {
+    pub(crate) fn link(&self) -> Link {
         Link {
             other: self.to,
             is_outgoing: true,
@@ -76,7 +84,7 @@ impl Joiner<'_> {
     pub fn joins(&self, table: u32, references: Vec<Reference>) -> Vec<Join> {
         let outline = &self.outlines[table as usize];
         let places = |reference: &Reference| -> Vec<usize> {
-            reference.columns.iter().filter_map(|pair| outline.place(&pair.column)).collect()
+            reference.columns.iter().filter_map(|pair| outline.place(&pair.name)).collect()
         };
         let all: Vec<usize> = references.iter().flat_map(places).collect();
         // Where a view's column and its storage column disagree, the view is right.
@@ -117,7 +125,7 @@ impl Joiner<'_> {
         let target = self.target(reference)?;
         let (from, to) = (&self.outlines[table as usize], &self.outlines[target as usize]);
         let columns: Vec<usize> =
-            reference.columns.iter().map(|it| from.place(&it.column)).collect::<Option<_>>()?;
+            reference.columns.iter().map(|it| from.place(&it.name)).collect::<Option<_>>()?;
         let named: Option<Vec<&String>> =
             reference.columns.iter().map(|it| it.referenced.as_ref()).collect();
         let places: Places = match &named {
@@ -128,16 +136,11 @@ impl Joiner<'_> {
                 .collect::<Option<_>>()?,
             None => self.assumed(from, &columns, target)?,
         };
-        let origin = match reference.origin {
-            model::Origin::ForeignKey => Origin::ForeignKey,
-            model::Origin::Annotation => Origin::Annotation,
-            model::Origin::RefTable => Origin::RefTable,
-        };
         // A key that declares its own table would join each row to itself.
         let is_idle = table == target && places.iter().all(|(column, other)| column == other);
         (!is_idle).then(|| Join {
             is_assumed: named.is_none(),
-            ..self.join(table, target, &places, origin)
+            ..self.join(table, target, &places, reference.origin)
         })
     }
 

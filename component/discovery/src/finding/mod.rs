@@ -1,0 +1,6 @@
+//! Which tables a question is about.
+
+mod flow;
+pub mod ranking;
+pub mod terms;
+mod vocabulary;
