@@ -1,5 +1,7 @@
 //! The ways in which a tool fails.
 
+pub(crate) use ivd_sql::excerpt;
+
 /// Why a tool has no result. Each text names the cause and the remedy: it is all that a model sees.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -10,12 +12,4 @@ pub enum ToolError {
     Unavailable(String),
     /// The catalog lacks what the tool needs: a result with `isError`.
     QueryFailed(String),
-}
-
-/// The start of a caller's text, for an error that repeats it.
-pub(crate) fn excerpt(text: &str) -> String {
-    match text.char_indices().nth(80) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
 }

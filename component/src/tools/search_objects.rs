@@ -1,6 +1,5 @@
 //! `ivd__search_objects`: finds objects by a part of their name, description or attributes.
 
-use crate::dialect::Dialect;
 use crate::model::Part;
 use crate::query::{HitPage, SearchField, SearchQuery, Window};
 use crate::rows::{Row, row};
@@ -61,9 +60,8 @@ fn run(arguments: &Arguments<'_>) -> Result<String, ToolError> {
     if scope == "ATTRIBUTES" {
         database.require(&[Part::Attributes])?;
     }
-    // SQLite calls its one schema `main`, and the catalog has no name for it.
-    if Dialect::of(&database.summary) == Dialect::Sqlite {
-        query.schema.take_if(|schema| schema.eq_ignore_ascii_case("main"));
+    if let Some(unnamed) = database.dialect().and_then(|dialect| dialect.unnamed_schema) {
+        query.schema.take_if(|schema| schema.eq_ignore_ascii_case(unnamed));
     }
 
     let mut sets = Vec::new();

@@ -1,22 +1,10 @@
 //! `ivd__check_sql`: resolves the names in SQL against the catalog, and runs nothing.
-//!
-//! `syntax` makes statements of the text, and `resolve` follows their names through a `Schema`.
-//! Only what the engine is sure to refuse is an error. What cannot be judged is unchecked.
 
-mod problems;
-mod resolve;
-mod rules;
 mod schema;
-mod syntax;
-mod system;
-#[cfg(test)]
-mod tests;
 
 use crate::model::Part;
 use crate::{Arguments, DATABASE, Database, Parameter, Tool, ToolError, to_json};
-use problems::{Problem, Problems};
-use rules::Rules;
-use schema::Schema;
+use ivd_sql::Problem;
 use serde::Serialize;
 
 /// The tool.
@@ -38,7 +26,7 @@ const SQL: Parameter = Parameter::text("sql", "A SELECT, INSERT, UPDATE, DELETE 
     .max_bytes(MAX_BYTES);
 
 #[derive(Serialize)]
-struct Verdict<'a> {
+struct Report<'a> {
     database: &'a str,
     ok: bool,
     problems: Vec<Problem>,
@@ -51,19 +39,13 @@ fn run(arguments: &Arguments<'_>) -> Result<String, ToolError> {
     let database = Database::open(arguments)?;
     database.require(&[Part::Tables, Part::Columns])?;
 
-    let problems = check(&sql, &Rules::of(&database.summary), &database);
+    let problems = ivd_sql::check(&sql, database.dialect().as_ref(), &database);
     let mut notes = database.notes(&[Part::Tables, Part::Columns]);
     notes.extend(problems.overflow_note());
-    Ok(to_json(&Verdict {
+    Ok(to_json(&Report {
         database: &database.summary.database,
         ok: !problems.has_error(),
         problems: problems.sorted(),
         notes,
     }))
-}
-
-fn check(sql: &str, rules: &Rules, schema: &dyn Schema) -> Problems {
-    let mut problems = Problems::default();
-    let statements = syntax::parse(sql, rules.dialect, &mut problems);
-    resolve::check(&statements, rules, schema, problems)
 }

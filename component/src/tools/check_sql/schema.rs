@@ -1,73 +1,55 @@
-//! What name resolution asks of a catalog.
+//! The host's answers, in the form that the checker asks for.
 
 use crate::Database;
-use crate::model::{Column, ColumnPair, Mode, Object, Origin, Routine, Table};
+use crate::model::{self, ColumnPair, Direction, Mode, Object, Origin};
 use crate::query::{SearchField, SearchQuery, Window};
 use crate::{STORAGE_PREFIX, Subject};
 use ivd_catalog::model::PRIMARY_KEY;
 use ivd_catalog::names::same;
+use ivd_sql::schema::{Column, Keys, Parameter, Reference, Routine, Schema, Table};
 
-pub trait Schema {
-    /// The tables that go by a name: exactly, or else in any case.
-    fn tables(&self, name: &str) -> Vec<Table>;
-
-    /// The tables with the nearest names, views first.
-    fn nearest_tables(&self, name: &str) -> Vec<Table>;
-
-    /// The view that stands in front of a storage table.
-    fn view_over(&self, table: u32) -> Option<Table>;
-
-    fn columns(&self, table: u32) -> Vec<Column>;
-
-    /// The routines that go by a name, as in [`Self::tables`].
-    fn routines(&self, name: &str) -> Vec<Routine>;
-
-    /// PostgreSQL and MariaDB let a query read one.
-    fn has_sequence(&self, name: &str) -> bool;
-
-    /// Whether the catalog lists a procedure that [`Self::routines`] knows nothing of.
-    fn lists_procedure(&self, name: &str) -> bool;
-
-    /// The keys of a table, or of both halves of its pair.
-    fn keys(&self, table: u32) -> Option<Keys>;
-}
-
-pub struct Keys {
-    /// The view, for a pair.
-    pub table: Table,
-    pub primary: Vec<String>,
-    pub links: Vec<Link>,
-}
-
-/// A declared reference.
-pub struct Link {
-    /// The view, for a pair.
-    pub target: Table,
-    /// Each referring column, and its counterpart where that is known.
-    pub columns: Vec<(String, Option<String>)>,
+fn table(it: model::Table) -> Table {
+    Table { id: it.id, name: it.name, schema: it.schema, bare_name: it.bare_name }
 }
 
 impl Schema for Database {
     fn tables(&self, name: &str) -> Vec<Table> {
-        self.catalog.lookup(name)
+        self.catalog.lookup(name).into_iter().map(table).collect()
     }
 
     fn nearest_tables(&self, name: &str) -> Vec<Table> {
         let names = self.suggestions(name);
-        names.iter().filter_map(|name| self.catalog.lookup(name).pop()).collect()
+        names.iter().filter_map(|name| self.catalog.lookup(name).pop()).map(table).collect()
     }
 
-    fn view_over(&self, table: u32) -> Option<Table> {
-        self.view_of(table).filter(|view| view.id != table)
+    fn view_over(&self, id: u32) -> Option<Table> {
+        self.view_of(id).filter(|view| view.id != id).map(table)
     }
 
     fn columns(&self, table: u32) -> Vec<Column> {
-        self.catalog.columns(table)
+        let column = |it: model::Column| Column {
+            name: it.name,
+            data_type: it.data_type,
+            is_generated: it.generated.is_some(),
+        };
+        self.catalog.columns(table).into_iter().map(column).collect()
     }
 
     fn routines(&self, name: &str) -> Vec<Routine> {
+        let parameter = |it: model::Parameter| Parameter {
+            name: it.name,
+            is_input: it.direction != Direction::Output,
+            is_output: it.direction != Direction::Input,
+            has_default: it.default_value.is_some(),
+        };
         let routine = |object| match object {
-            Object::Routine(routine) => Some(routine),
+            Object::Routine(it) => Some(Routine {
+                name: it.name,
+                kind: it.kind,
+                parameters: it.parameters.into_iter().map(parameter).collect(),
+                returns: it.returns,
+                selectable: it.selectable,
+            }),
             _ => None,
         };
         self.catalog.objects(name).into_iter().filter_map(routine).collect()
@@ -92,11 +74,11 @@ impl Schema for Database {
             && self.catalog.search(&query()).hits.iter().any(|hit| same(&hit.name, name))
     }
 
-    fn keys(&self, table: u32) -> Option<Keys> {
-        let subject = self.subject(self.catalog.table(table)?);
+    fn keys(&self, id: u32) -> Option<Keys> {
+        let subject = self.subject(self.catalog.table(id)?);
         let shown = self.catalog.columns(subject.table.id);
         let is_shown = |name: &str| shown.iter().any(|column| same(&column.name, name));
-        let (mut links, mut declared) = (Vec::new(), Vec::<String>::new());
+        let (mut references, mut declared) = (Vec::new(), Vec::<String>::new());
         for reference in halves(&subject).flat_map(|id| self.catalog.references(id)) {
             let is_own = reference.table == subject.table.id;
             // What a view's column declares takes the place of what its storage column does.
@@ -133,10 +115,10 @@ impl Schema for Database {
                 target_columns.as_ref().is_none_or(|all| all.iter().any(|it| same(&it.name, name)))
             };
             if columns.iter().all(|(own, far)| is_shown(own) && far.iter().all(is_shown_there)) {
-                links.push(Link { target: target.table, columns });
+                references.push(Reference { target: table(target.table), columns });
             }
         }
-        Some(Keys { primary: primary_key(self, &subject), table: subject.table, links })
+        Some(Keys { primary: primary_key(self, &subject), table: table(subject.table), references })
     }
 }
 

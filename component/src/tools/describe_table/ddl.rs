@@ -5,10 +5,11 @@ use super::Found;
 use super::cut::{Draft, List};
 use super::facts::Layer;
 use super::sections::Section::{self, *};
-use crate::dialect::Dialect;
+use crate::dialect::table_name;
 use crate::model::{Attribute, Column, Constraint, Index, Table, Trigger};
 use ivd_catalog::model::{CHECK, FOREIGN_KEY, PRIMARY_KEY, TABLE, UNIQUE};
 use ivd_catalog::names::same;
+use ivd_sql::Spelling;
 use serde::Serialize;
 
 /// SQL, a comment, or the one and then the other.
@@ -33,10 +34,14 @@ impl Ddl {
             notes,
         };
         let Some(subject) = found.subject else { return ddl };
-        let writer = Writer { found, dialect: Dialect::of(&found.database.summary) };
+        let writer = Writer {
+            found,
+            spelling: found.database.spelling(),
+            brackets_defaults: found.database.dialect().is_some_and(|it| it.brackets_defaults),
+        };
         let chosen = |section| found.request.sections.has(section);
         let table = &subject.table;
-        ddl.name = writer.dialect.table_name(table);
+        ddl.name = table_name(writer.spelling, table);
         ddl.has_columns = chosen(Columns);
         ddl.head.extend((table.kind != TABLE).then(|| format!("{} {}", table.kind, table.name)));
         ddl.head.extend(subject.storage.iter().map(|storage| {
@@ -115,7 +120,8 @@ fn comment(text: String) -> Line {
 
 struct Writer<'a> {
     found: &'a Found<'a>,
-    dialect: Dialect,
+    spelling: Spelling,
+    brackets_defaults: bool,
 }
 
 impl Writer<'_> {
@@ -168,11 +174,11 @@ impl Writer<'_> {
     }
 
     fn column(&self, column: &Column) -> Line {
-        let mut sql = self.dialect.quote(&column.name).into_owned();
+        let mut sql = self.spelling.quote(&column.name).into_owned();
         sql.extend(column.data_type.iter().map(|data_type| format!(" {data_type}")));
         // The catalog gives an expression without the brackets that SQLite and MySQL want.
         let is_bare = |value: &str| {
-            !matches!(self.dialect, Dialect::Sqlite | Dialect::MySql)
+            !self.brackets_defaults
                 || value.chars().all(|it| it.is_alphanumeric() || "._".contains(it))
                 || (value.starts_with('\'')
                     && value.ends_with('\'')
@@ -205,7 +211,7 @@ impl Writer<'_> {
 
     fn key(&self, key: &Constraint) -> Line {
         let list = |names: Vec<&String>| {
-            names.iter().map(|name| self.dialect.quote(name)).collect::<Vec<_>>().join(", ")
+            names.iter().map(|name| self.spelling.quote(name)).collect::<Vec<_>>().join(", ")
         };
         let columns = list(key.columns.iter().map(|column| &column.name).collect());
         let sql = match (key.kind.as_str(), &key.referenced_table, &key.check_clause) {
@@ -225,8 +231,8 @@ impl Writer<'_> {
     fn table_name(&self, name: &str) -> String {
         let database = self.found.database;
         match <[Table; 1]>::try_from(database.catalog.lookup(name)) {
-            Ok([table]) => self.dialect.table_name(&database.subject(table).table),
-            Err(_) => self.dialect.quote(name).into_owned(),
+            Ok([table]) => table_name(self.spelling, &database.subject(table).table),
+            Err(_) => self.spelling.quote(name).into_owned(),
         }
     }
 

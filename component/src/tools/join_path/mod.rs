@@ -2,7 +2,6 @@
 
 mod path;
 
-use crate::dialect::Dialect;
 use crate::model::{Part, Table};
 use crate::{Arguments, DATABASE, Database, Parameter, Tool, ToolError, index, to_json};
 use ivd_discovery::joining::{self, Plan};
@@ -130,12 +129,8 @@ fn paths(
     }
     notes.extend(refusal.filter(|_| plans.is_empty()));
 
-    let writer = Writer {
-        database,
-        graph: &index.graph,
-        dialect: Dialect::of(&database.summary),
-        wanted: &wanted,
-    };
+    let writer =
+        Writer { database, graph: &index.graph, spelling: database.spelling(), wanted: &wanted };
     let all = plans.iter().flat_map(|plan| [plan.clone()].into_iter().chain(plan.variants()));
     Ok(all.take(MAX_PATHS).filter_map(|plan| writer.path(&plan)).collect())
 }

@@ -1,11 +1,12 @@
 //! A plan as SQL, with what a reader must know before using it.
 
 use crate::Database;
-use crate::dialect::Dialect;
+use crate::dialect::table_name;
 use crate::guides::shorten;
 use crate::model::Table;
 use ivd_catalog::names::same;
 use ivd_discovery::joining::{Graph, Join, Joined, Origin, Plan, Way};
+use ivd_sql::Spelling;
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -45,7 +46,7 @@ struct Source {
 pub struct Writer<'a> {
     pub database: &'a Database,
     pub graph: &'a Graph,
-    pub dialect: Dialect,
+    pub spelling: Spelling,
     pub wanted: &'a [u32],
 }
 
@@ -79,13 +80,17 @@ impl Writer<'_> {
     }
 
     fn declaration(&self, source: &Source) -> String {
-        let name = self.dialect.table_name(&source.table);
+        let name = table_name(self.spelling, &source.table);
         source.alias.as_ref().map_or(name.clone(), |alias| format!("{name} {alias}"))
     }
 
     fn column(&self, source: &Source, column: &str) -> String {
-        let bare_name = || self.dialect.quote(&source.table.bare_name).into_owned();
-        format!("{}.{}", source.alias.clone().unwrap_or_else(bare_name), self.dialect.quote(column))
+        let bare_name = || self.spelling.quote(&source.table.bare_name).into_owned();
+        format!(
+            "{}.{}",
+            source.alias.clone().unwrap_or_else(bare_name),
+            self.spelling.quote(column)
+        )
     }
 
     /// The referring side comes first.

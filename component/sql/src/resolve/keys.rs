@@ -1,8 +1,9 @@
 //! The keys of GROUP BY and ORDER BY, which see the select list by each engine's own rules.
 
 use super::query::Body;
-use super::scope::{Aliases, Scope, Shape};
+use super::scope::{Scope, Shape};
 use super::{Checker, typed};
+use crate::dialect::{Aliases, SetOrder};
 use sqlparser::ast::{Expr, Value};
 
 impl Checker<'_> {
@@ -10,10 +11,8 @@ impl Checker<'_> {
         self.place_in(output, key);
         // A bare name may be an alias on every engine, and so may one in ROLLUP and its like.
         let aliases = match key {
-            Expr::Identifier(_) if !self.rules.is_sqlite() && !self.rules.is_postgres() => {
-                Aliases::Preferred
-            }
-            Expr::Identifier(_) | Expr::Nested(_) | Expr::Tuple(_) => Aliases::Fallback,
+            Expr::Identifier(_) => self.dialect.aliases.group_key,
+            Expr::Nested(_) | Expr::Tuple(_) => Aliases::Fallback,
             Expr::Rollup(_) | Expr::Cube(_) | Expr::GroupingSets(_) => Aliases::Fallback,
             _ => scope.aliases,
         };
@@ -23,10 +22,13 @@ impl Checker<'_> {
     pub(super) fn sort_key(&mut self, key: &Expr, body: &Body, outer: &Scope<'_>) {
         self.place_in(&body.output, key);
         let name = super::expressions::as_name(match key {
-            Expr::Collate { expr, .. } if !self.rules.is_postgres() => expr,
+            Expr::Collate { expr, .. } if self.dialect.aliases.sorts_through_collate => expr,
             key => key,
         });
-        if let Some(name) = name.as_ref().filter(|_| body.is_compound && self.rules.is_firebird()) {
+        if let Some(name) = name
+            .as_ref()
+            .filter(|_| body.is_compound && self.dialect.aliases.set_order == SetOrder::Positions)
+        {
             let message = format!(
                 "Firebird sorts a UNION only by position. Write the number of {}.",
                 typed(name)
@@ -36,12 +38,13 @@ impl Checker<'_> {
         if let Some([bare]) = name.as_deref()
             && self.afford(body.output.columns.len())
         {
-            let found = self.matching(&body.output.columns, &self.rules.fold(bare));
+            let found = self.matching(&body.output.columns, &self.dialect.fold(bare));
             let is_found = match found.as_slice() {
                 [] => false,
                 _ if found.iter().any(|column| column.id == 0) => true,
-                // SQLite looks only at aliases, and at what `*` gives.
-                _ if self.rules.is_sqlite() => body.is_compound || body.has_star,
+                _ if self.dialect.aliases.sorts_by_aliases_only => {
+                    body.is_compound || body.has_star
+                }
                 // Where the select list has two columns of the name, FROM will have them too.
                 [first, others @ ..] => others.iter().all(|other| other.id == first.id),
             };
@@ -50,9 +53,8 @@ impl Checker<'_> {
             }
         }
         let aliases = match name {
-            None if self.rules.is_mysql() => Aliases::Preferred,
-            None if !self.rules.is_sqlite() => Aliases::Nowhere,
-            _ => Aliases::Fallback,
+            None => self.dialect.aliases.sort_expression,
+            Some(_) => Aliases::Fallback,
         };
         self.expression(key, &outer.with(&body.tables).seeing(&body.output.columns, aliases));
     }

@@ -1,14 +1,14 @@
 //! Mistakes of syntax that the engine is sure to refuse, found without parsing.
 
 use super::is;
-use crate::dialect::Dialect;
-use crate::error::excerpt;
+use crate::dialect::{Dialect, Grammar};
+use crate::excerpt;
 use sqlparser::tokenizer::{Location, Token, TokenWithSpan};
 
 /// Whether the tokenizer's complaint is of a quote with no end.
-pub fn is_unclosed(complaint: &str, sql: &str, dialect: Dialect) -> bool {
+pub fn is_unclosed(complaint: &str, sql: &str, dialect: &Dialect) -> bool {
     // Whether a backslash escapes a quote depends on the session's `sql_mode`.
-    let is_sure = dialect != Dialect::MySql || !sql.contains('\\');
+    let is_sure = !dialect.syntax.may_escape_quotes || !sql.contains('\\');
     is_sure && ["Unterminated string", "Expected close"].iter().any(|it| complaint.starts_with(it))
 }
 
@@ -30,7 +30,7 @@ pub fn unknown_start(first: &TokenWithSpan) -> Option<String> {
 }
 
 /// The first mistake of a statement.
-pub fn find(text: &[TokenWithSpan], dialect: Dialect) -> Option<(Location, String)> {
+pub fn find(text: &[TokenWithSpan], dialect: &Dialect) -> Option<(Location, String)> {
     let at_each = |at: usize| {
         // After a dot or AS, any word can be a name.
         let is_name = at > 0 && (text[at - 1].token == Token::Period || is(&text[at - 1], "AS"));
@@ -57,14 +57,14 @@ fn unpaired_bracket(text: &[TokenWithSpan]) -> Option<(Location, String)> {
 }
 
 /// A word or sign that needs something after it, and has the end or the next clause there.
-fn dangling(rest: &[TokenWithSpan], dialect: Dialect) -> Option<String> {
+fn dangling(rest: &[TokenWithSpan], dialect: &Dialect) -> Option<String> {
     let [first, after @ ..] = rest else { return None };
     let is_sign = matches!(first.token, Token::Comma | Token::Eq | Token::Plus | Token::Minus);
     // To PostgreSQL `SELECT 1 on FROM t` names a column, and `SELECT FROM t` has none.
-    let words = match dialect {
-        Dialect::Postgres if after.is_empty() => "FROM WHERE AND OR",
-        Dialect::Postgres => "FROM WHERE",
-        _ => "SELECT FROM WHERE JOIN ON AND OR",
+    let words = match dialect.syntax.has_free_select_list {
+        true if after.is_empty() => "FROM WHERE AND OR",
+        true => "FROM WHERE",
+        false => "SELECT FROM WHERE JOIN ON AND OR",
     };
     let ends = |next: &TokenWithSpan| next.token == Token::RParen || is(next, "FROM WHERE");
     // `TRIM(LEADING FROM a)` has no such word before its FROM, and `COUNT(*)` no such sign.
@@ -81,39 +81,41 @@ fn lone_star(rest: &[TokenWithSpan]) -> Option<String> {
 }
 
 /// What only another engine takes.
-fn foreign(rest: &[TokenWithSpan], dialect: Dialect) -> Option<String> {
-    let is_firebird = matches!(dialect, Dialect::Firebird | Dialect::Firebird1);
-    let is_sqlite = dialect == Dialect::Sqlite;
+fn foreign(rest: &[TokenWithSpan], dialect: &Dialect) -> Option<String> {
+    let syntax = &dialect.syntax;
     let is_number = |it: &TokenWithSpan| matches!(it.token, Token::Number(..));
     let remedy =
-        if is_firebird { "SELECT FIRST n, or end with ROWS n" } else { "LIMIT n at the end" };
+        if syntax.has_limit { "LIMIT n at the end" } else { "SELECT FIRST n, or end with ROWS n" };
     let lacks = |word: &Token| Some(format!("This engine has no {word}. Write {remedy}."));
     match rest {
         [select, word, count, ..] if is(select, "SELECT DISTINCT") && is_number(count) => {
-            let is_foreign = is(word, "TOP") || (is(word, "FIRST") && !is_firebird);
+            let is_foreign = is(word, "TOP") || (is(word, "FIRST") && syntax.has_limit);
             lacks(&word.token).filter(|_| is_foreign)
         }
-        [fetch, first, ..] if is_sqlite && is(fetch, "FETCH") && is(first, "FIRST NEXT") => {
+        [fetch, first, ..]
+            if !syntax.may_have_fetch && is(fetch, "FETCH") && is(first, "FIRST NEXT") =>
+        {
             lacks(&fetch.token)
         }
         [name, open, _, from, ..]
-            if is_sqlite
+            if !syntax.has_extract
                 && is(name, "EXTRACT")
                 && open.token == Token::LParen
                 && is(from, "FROM") =>
         {
             Some("SQLite has no EXTRACT. Write strftime('%Y', x).".to_owned())
         }
-        _ if dialect == Dialect::Postgres => None,
-        [cast, ..] if cast.token == Token::DoubleColon => {
+        [cast, ..] if !syntax.has_cast_operator && cast.token == Token::DoubleColon => {
             Some("This engine has no ::. Write CAST(x AS type).".to_owned())
         }
         [word, text, ..]
-            if is(word, "ILIKE") && matches!(text.token, Token::SingleQuotedString(_)) =>
+            if !syntax.has_ilike
+                && is(word, "ILIKE")
+                && matches!(text.token, Token::SingleQuotedString(_)) =>
         {
             Some("This engine has no ILIKE. Write UPPER(x) LIKE UPPER(y).".to_owned())
         }
-        _ if !is_firebird => None,
+        _ if !matches!(syntax.grammar, Grammar::Firebird { .. }) => None,
         [word, count, ..] if is(word, "LIMIT") && is_number(count) => lacks(&word.token),
         [TokenWithSpan { token: Token::Word(word), .. }, ..]
             if word.quote_style.is_none() && !word.value.is_ascii() =>

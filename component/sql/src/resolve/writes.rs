@@ -31,12 +31,11 @@ impl Checker<'_> {
 
     fn returning(&mut self, items: &[SelectItem], tables: &Tables, outer: &Scope<'_>) -> Shape {
         let mut versions = Tables::default();
-        if self.rules.is_firebird() || self.rules.is_postgres() {
+        if self.dialect.writes.returns_old_and_new {
             ["old", "new"].into_iter().for_each(|name| versions.append(self.twin(tables, name)));
         }
-        // SQLite knows the table by its own name here, whatever its alias.
         let own_name = tables.sources.first().and_then(|target| target.hidden_name.as_ref());
-        if let Some(name) = own_name.filter(|_| self.rules.is_sqlite()) {
+        if let Some(name) = own_name.filter(|_| self.dialect.writes.returns_target_only) {
             versions = self.twin(tables, name);
         }
         self.output(items, &outer.with(&versions).with(tables))
@@ -44,7 +43,7 @@ impl Checker<'_> {
 
     /// The table that is written, under a name such as `excluded`.
     fn twin(&self, tables: &Tables, name: &str) -> Tables {
-        let name = self.rules.fold(&Ident::new(name));
+        let name = self.dialect.fold(&Ident::new(name));
         tables.sources.first().map_or_else(Tables::default, |target| {
             let mut shape = target.shape.clone();
             shape.columns.iter_mut().for_each(|column| column.origin = None);
@@ -65,8 +64,8 @@ impl Checker<'_> {
         let source = self.without_ctes(|it| it.relation(&parts(name), None));
         let target =
             Tables::of(self.called(source, insert.table_alias.as_ref().map(|it| &it.alias)));
-        // MySQL's values may name the columns that were set before them.
-        let around = if self.rules.is_mysql() { outer.with(&target) } else { *outer };
+        let around =
+            if self.dialect.writes.values_see_target { outer.with(&target) } else { *outer };
         let given = insert.source.as_ref().map(|query| match &*query.body {
             SetExpr::Values(_) => self.ordered(query, &around, None),
             _ => self.ordered(query, outer, None),
@@ -104,8 +103,7 @@ impl Checker<'_> {
                 }
                 if let OnConflictAction::DoUpdate(update) = &conflict.action {
                     seen.append(self.twin(&target, "excluded"));
-                    if self.rules.is_postgres() {
-                        // A bare name could be either row's.
+                    if self.dialect.writes.excluded_is_ambiguous {
                         seen.columns.extend(target.columns.iter().cloned());
                     }
                     self.assign(&update.assignments, &target, &outer.with(&seen));
@@ -130,7 +128,7 @@ impl Checker<'_> {
         let fitting = match names.len() {
             0 if target.is_open() => return,
             // The rest get their defaults, or may be invisible.
-            0 if self.rules.is_postgres() || self.rules.is_mysql() => 0..=all,
+            0 if self.dialect.writes.may_omit_values => 0..=all,
             0 => target.columns.iter().filter(|column| !column.is_generated).count()..=all,
             listed => listed..=listed,
         };
@@ -146,15 +144,14 @@ impl Checker<'_> {
 
     fn written_column(&mut self, name: &ObjectName, target: &Tables) {
         let mut name = parts(name);
-        // To PostgreSQL, what follows a dot is a field of the column.
-        if self.rules.is_postgres() {
+        if self.dialect.writes.sets_fields {
             name.truncate(1);
         }
         let scope = Scope::empty(target);
         // Here a word is never a text, a variable or a whole row.
         if let ([bare], [source]) = (name.as_slice(), target.sources.as_slice())
             && self.afford(target.columns.len())
-            && self.matching(&target.columns, &self.rules.fold(bare)).is_empty()
+            && self.matching(&target.columns, &self.dialect.fold(bare)).is_empty()
             && !self.may_have(source, bare)
         {
             return self.not_in(source, bare, &scope);
@@ -173,16 +170,15 @@ impl Checker<'_> {
         }
     }
 
-    /// MySQL writes to a join, in which there may be CTEs. The others write to one table.
     fn written<'q>(
         &mut self,
         items: &'q [TableWithJoins],
         outer: &Scope<'_>,
         pending: &mut Pending<'q>,
     ) -> Tables {
-        let is_mysql = self.rules.is_mysql();
+        let writes_joins = self.dialect.writes.writes_joins;
         let mut resolve = |it: &mut Self| it.tables(items, Tables::default(), outer, pending);
-        if is_mysql { resolve(self) } else { self.without_ctes(resolve) }
+        if writes_joins { resolve(self) } else { self.without_ctes(resolve) }
     }
 
     fn update(&mut self, update: &Update, outer: &Scope<'_>) -> Tables {
@@ -198,15 +194,14 @@ impl Checker<'_> {
         self.assign(&update.assignments, &target, &scope);
         self.condition(update.selection.as_ref(), &scope);
         self.expressions(update.order_by.iter().map(|key| &key.expr), &scope);
-        // SQLite's RETURNING does not see the tables of FROM.
-        if self.rules.is_sqlite() { target } else { tables }
+        if self.dialect.writes.returns_target_only { target } else { tables }
     }
 
     fn delete(&mut self, delete: &Delete, outer: &Scope<'_>) -> Tables {
         let (FromTable::WithFromKeyword(from) | FromTable::WithoutKeyword(from)) = &delete.from;
         let mut pending = Pending::default();
         // With USING, MySQL's FROM only picks among the tables of that.
-        let target = match self.rules.is_mysql() && delete.using.is_some() {
+        let target = match self.dialect.writes.writes_joins && delete.using.is_some() {
             true => Tables::default(),
             false => self.written(from, outer, &mut pending),
         };

@@ -1,8 +1,9 @@
 //! Queries: their common table expressions, set operations and clauses.
 
 use super::from::Pending;
-use super::scope::{Aliases, Column, Scope, Shape, Source, Tables};
+use super::scope::{Column, Scope, Shape, Source, Tables};
 use super::{Checker, STEPS_TO_COPY_A_COLUMN};
+use crate::dialect::SetOrder;
 use sqlparser::ast::{
     Distinct, Expr, GroupByExpr, LimitClause, NamedWindowExpr, OrderByKind, Query, Select,
     SelectItem, SetExpr, Values, With,
@@ -58,9 +59,9 @@ impl Checker<'_> {
 
     fn with(&mut self, with: &With, outer: &Scope<'_>) {
         let first = self.ctes.len();
-        let see_each_other = with.recursive || self.rules.is_sqlite() || self.rules.is_firebird();
+        let see_each_other = with.recursive || self.dialect.from.is_always_recursive;
         if see_each_other {
-            let names = with.cte_tables.iter().map(|cte| self.rules.fold(&cte.alias.name));
+            let names = with.cte_tables.iter().map(|cte| self.dialect.fold(&cte.alias.name));
             self.ctes.extend(names.map(|name| (name, Shape::open())));
         }
         for (place, cte) in (first..).zip(&with.cte_tables) {
@@ -73,7 +74,7 @@ impl Checker<'_> {
             if see_each_other {
                 self.ctes[place].1 = shape;
             } else {
-                self.ctes.push((self.rules.fold(&cte.alias.name), shape));
+                self.ctes.push((self.dialect.fold(&cte.alias.name), shape));
             }
         }
     }
@@ -109,8 +110,7 @@ impl Checker<'_> {
             shape.is_open &= first.output.is_open;
         }
         let mut all = Body { is_compound: true, start: first.start, ..first.output.into() };
-        // SQLite sorts by an expression of any of the queries.
-        let sees_inside = self.rules.is_sqlite();
+        let sees_inside = self.dialect.aliases.set_order == SetOrder::AnyQuery;
         if sees_inside {
             all.tables.is_lenient = true;
             all.tables.append(first.tables);
@@ -145,29 +145,25 @@ impl Checker<'_> {
                 self.problems.error(row.opening_token.0.span.start, message);
             }
         }
-        // MySQL counts from 0, and MariaDB names a column by its first value.
-        let name = |place: usize| match self.rules.is_mysql() {
-            true => format!("column_{place}"),
-            false => format!("column{}", place + 1),
-        };
+        let (stem, first) = self.dialect.output.values_columns;
+        let name = |place: usize| format!("{stem}{}", first + place);
         let columns = (0..width).map(|place| Column::named(&name(place))).collect();
         Shape { columns, is_open: false }
     }
 
     fn select(&mut self, select: &Select, outer: &Scope<'_>) -> Body {
         let start = select.select_token.0.span.start;
-        if select.from.is_empty() && self.rules.is_firebird() {
-            let message = "Firebird needs a FROM. With no table, write FROM RDB$DATABASE.";
-            self.problems.error(start, message.to_owned());
+        if let Some(table) = self.dialect.from.required_table.filter(|_| select.from.is_empty()) {
+            let message = format!("This engine needs a FROM. With no table, write FROM {table}.");
+            self.problems.error(start, message);
         }
         let mut pending = Pending::default();
         let tables = self.tables(&select.from, Tables::default(), outer, &mut pending);
         let output = self.output(&select.projection, &outer.with(&tables));
 
-        let (is_sqlite, is_mysql) = (self.rules.is_sqlite(), self.rules.is_mysql());
         let scope = |aliases| outer.with(&tables).seeing(&output.columns, aliases);
-        let filter = scope(if is_sqlite { Aliases::Fallback } else { Aliases::Nowhere });
-        let grouped = if is_mysql { scope(Aliases::Preferred) } else { filter };
+        let filter = scope(self.dialect.aliases.filter);
+        let grouped = scope(self.dialect.aliases.having);
         self.finish(pending, &filter);
         self.condition(select.selection.as_ref(), &filter);
         if let GroupByExpr::Expressions(keys, _) = &select.group_by {

@@ -8,12 +8,12 @@ use sqlparser::tokenizer::{Token, TokenWithSpan};
 const UNITS: &str = "YEAR QUARTER MONTH WEEK DAY WEEKDAY YEARDAY HOUR MINUTE SECOND MILLISECOND";
 
 #[derive(Debug)]
-pub struct Grammar {
+pub struct FirebirdDialect {
     /// In dialect 1, double quotes make a string.
     pub quotes_names: bool,
 }
 
-impl Dialect for Grammar {
+impl Dialect for FirebirdDialect {
     fn is_delimited_identifier_start(&self, letter: char) -> bool {
         letter == '"' && self.quotes_names
     }

@@ -3,8 +3,8 @@
 use super::scope::{Shape, Source};
 use super::tables::Wanted;
 use super::{Checker, STEPS_TO_COPY_A_COLUMN, start, typed};
-use crate::model::{Direction, Routine};
-use crate::tools::check_sql::system::is_system_table;
+use crate::dialect::Routines;
+use crate::schema::Routine;
 use sqlparser::ast::FunctionArg;
 
 impl Checker<'_> {
@@ -14,27 +14,24 @@ impl Checker<'_> {
         wanted: &Wanted<'_>,
         arguments: Option<&[FunctionArg]>,
     ) -> Option<Source> {
-        // Only Firebird calls a procedure with no brackets.
-        if arguments.is_none()
-            && !self.rules.is_firebird()
-            && !self.schema.lists_procedure(&wanted.name)
-        {
+        let calls_procedures = self.dialect.from.routines == Routines::Procedures;
+        if arguments.is_none() && !calls_procedures && !self.schema.lists_procedure(&wanted.name) {
             return None;
         }
         let mut routines = self.schema.routines(&wanted.full_name());
-        if self.rules.is_firebird() {
+        if calls_procedures {
             routines.retain(|it| it.name == wanted.full_name() && it.kind != "FUNCTION");
         }
         Some(match routines.as_slice() {
-            [routine] if self.rules.is_firebird() => {
+            [routine] if calls_procedures => {
                 self.procedure(routine, wanted, arguments.map_or(0, <[_]>::len))
             }
             [routine] => wanted.source(self.result_of(routine)),
             [] if self.schema.lists_procedure(&wanted.name) => {
                 self.beyond_catalog(wanted, "is a procedure whose parameters the catalog lacks")
             }
-            [] if self.rules.is_firebird() && arguments.is_none() => return None,
-            [] if self.rules.is_firebird() => {
+            [] if calls_procedures && arguments.is_none() => return None,
+            [] if calls_procedures => {
                 let message = format!(
                     "There is no procedure {}. ivd__search_objects finds one by a part of its name.",
                     typed(wanted.parts)
@@ -42,8 +39,8 @@ impl Checker<'_> {
                 self.problems.error(start(wanted.parts), message);
                 wanted.missing()
             }
-            [] if self.rules.is_sqlite()
-                && !is_system_table(self.rules.dialect, None, &wanted.name) =>
+            [] if self.dialect.from.routines == Routines::VirtualTables
+                && !self.dialect.system.has_table(None, &wanted.name) =>
             {
                 self.beyond_catalog(wanted, "is no table or function that the catalog knows")
             }
@@ -59,8 +56,8 @@ impl Checker<'_> {
             self.problems.error(at, message);
             return wanted.missing();
         }
-        let inputs = routine.parameters.iter().filter(|it| it.direction == Direction::Input);
-        let needed = inputs.clone().filter(|input| input.default_value.is_none()).count();
+        let inputs = routine.parameters.iter().filter(|it| it.is_input);
+        let needed = inputs.clone().filter(|input| !input.has_default).count();
         if !(needed..=inputs.clone().count()).contains(&given) {
             let names: Vec<_> = inputs.filter_map(|input| input.name.as_deref()).collect();
             let message = format!(
@@ -73,18 +70,19 @@ impl Checker<'_> {
     }
 
     fn result_of(&mut self, routine: &Routine) -> Shape {
-        let outputs = routine.parameters.iter().filter(|it| it.direction != Direction::Input);
+        let outputs = routine.parameters.iter().filter(|it| it.is_output);
         let mut shape = Shape::of(outputs.map(|output| output.name.as_deref().unwrap_or_default()));
         let row_type = routine.returns.as_deref().map(|it| it.trim_start_matches("SETOF "));
         if shape.columns.is_empty()
-            && let Some(name) = row_type.map(crate::typed_name::plain)
+            && let Some(name) = row_type.map(|name| name.replace('"', ""))
             && let [table] = self.schema.tables(&name).as_slice()
         {
             shape = Shape::of(self.schema.columns(table.id).iter().map(|it| it.name.as_str()));
         }
         self.afford(shape.columns.len() * STEPS_TO_COPY_A_COLUMN);
-        // PostgreSQL spreads a single output of a composite type into its fields.
-        shape.is_open = self.rules.is_postgres() && shape.columns.len() < 2;
+        // A single output of a composite type is spread into its fields.
+        shape.is_open =
+            self.dialect.from.routines == Routines::Functions && shape.columns.len() < 2;
         shape
     }
 }

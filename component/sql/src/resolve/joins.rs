@@ -5,8 +5,8 @@
 
 use super::scope::{Column, Origin};
 use super::{Checker, MAX_SUGGESTIONS, STEPS_TO_ASK_THE_CATALOG};
-use crate::tools::check_sql::problems::Severity;
-use crate::tools::check_sql::schema::{Keys, Link};
+use crate::problems::Severity;
+use crate::schema::{Keys, Reference};
 use ivd_catalog::names::same;
 use sqlparser::tokenizer::Location;
 use std::rc::Rc;
@@ -32,12 +32,15 @@ struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
-    fn links(self) -> impl Iterator<Item = &'a Link> {
-        self.keys.links.iter().filter(move |link| link.counterpart(self.column).is_some())
+    fn references(self) -> impl Iterator<Item = &'a Reference> {
+        self.keys
+            .references
+            .iter()
+            .filter(move |reference| reference.counterpart(self.column).is_some())
     }
 
     fn refers(self) -> bool {
-        self.links().next().is_some()
+        self.references().next().is_some()
     }
 
     fn is_key(self) -> bool {
@@ -45,7 +48,7 @@ impl<'a> Side<'a> {
     }
 }
 
-impl Link {
+impl Reference {
     fn counterpart(&self, column: &str) -> Option<Option<&str>> {
         self.columns.iter().find(|(own, _)| same(own, column)).map(|(_, far)| far.as_deref())
     }
@@ -85,7 +88,7 @@ impl Checker<'_> {
             };
             let [a_name, b_name] = pair.map(|origin| {
                 let named = self.qualifiers.iter().find(|(known, _)| *known == origin);
-                named.map_or_else(String::new, |(_, name)| self.rules.spell(name))
+                named.map_or_else(String::new, |(_, name)| self.dialect.spell(name))
             });
             let sides = between.iter().map(|Equality { sides: [left, right], .. }| {
                 [
@@ -103,7 +106,7 @@ impl Checker<'_> {
         }
         let keys =
             Rc::new(self.schema.keys(self.afford(STEPS_TO_ASK_THE_CATALOG).then_some(table)?)?);
-        self.afford(keys.links.len() * STEPS_TO_ASK_THE_CATALOG / 2);
+        self.afford(keys.references.len() * STEPS_TO_ASK_THE_CATALOG / 2);
         known.push((table, keys.clone()));
         Some(keys)
     }
@@ -114,17 +117,19 @@ impl Checker<'_> {
         let (mut declared, mut partial) = (Vec::new(), None);
         for (near, own, other) in [(0, a, b), (1, b, a)] {
             let qualifiers = [near, 1 - near].map(|side| equalities[0][side].qualifier);
-            for link in own.links.iter().filter(|link| link.target.id == other.table.id) {
+            for reference in
+                own.references.iter().filter(|reference| reference.target.id == other.table.id)
+            {
                 let is_used = |(column, _): &&(String, _)| {
                     let uses = |it: &[Side<'_>; 2]| {
-                        same(it[near].column, column) && link.leads(column, it[1 - near])
+                        same(it[near].column, column) && reference.leads(column, it[1 - near])
                     };
                     equalities.iter().any(uses)
                 };
-                match link.columns.iter().filter(is_used).count() {
-                    all if all == link.columns.len() => return,
-                    0 => declared.extend(self.spell_link(qualifiers, link)),
-                    _ => partial = self.spell_link(qualifiers, link),
+                match reference.columns.iter().filter(is_used).count() {
+                    all if all == reference.columns.len() => return,
+                    0 => declared.extend(self.spell_reference(qualifiers, reference)),
+                    _ => partial = self.spell_reference(qualifiers, reference),
                 }
             }
         }
@@ -149,8 +154,8 @@ impl Checker<'_> {
             left.column, right.column
         );
         for side in [left, right] {
-            if let Some(link) = side.links().next() {
-                let (table, target) = (&side.keys.table.name, &link.target.name);
+            if let Some(reference) = side.references().next() {
+                let (table, target) = (&side.keys.table.name, &reference.target.name);
                 text += &format!(" {table}.{} refers to {target}.", side.column);
             }
         }
@@ -177,19 +182,19 @@ impl Checker<'_> {
         for place in 0..MAX_REACH {
             let Some((table, column)) = reached.get(place).cloned() else { break };
             let (Some(column), Some(keys)) = (column, self.keys(table, known)) else { continue };
-            reached.extend(keys.links.iter().filter_map(|link| {
-                Some((link.target.id, link.counterpart(&column)?.map(str::to_owned)))
+            reached.extend(keys.references.iter().filter_map(|reference| {
+                Some((reference.target.id, reference.counterpart(&column)?.map(str::to_owned)))
             }));
         }
         reached
     }
 
-    fn spell_link(&self, [near, far]: [&str; 2], link: &Link) -> Option<String> {
+    fn spell_reference(&self, [near, far]: [&str; 2], reference: &Reference) -> Option<String> {
         let equality = |(column, referenced): &(String, Option<String>)| {
             let [column, referenced] =
-                [column, referenced.as_ref()?].map(|it| self.rules.spell(it));
+                [column, referenced.as_ref()?].map(|it| self.dialect.spell(it));
             Some(format!("{near}.{column} = {far}.{referenced}"))
         };
-        Some(link.columns.iter().map(equality).collect::<Option<Vec<_>>>()?.join(" AND "))
+        Some(reference.columns.iter().map(equality).collect::<Option<Vec<_>>>()?.join(" AND "))
     }
 }

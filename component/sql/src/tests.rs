@@ -1,11 +1,9 @@
 //! Name resolution on a catalog in memory. The end-to-end tests compare with the real engines.
 
-use super::problems::{Problem, Severity};
-use super::schema::{Keys, Link, Schema};
-use super::{Rules, check};
-use crate::dialect::Dialect::{self, Firebird, Firebird1, MySql, Postgres, Sqlite};
-use crate::model::{Column, Routine, Table};
-use ivd_catalog::names::{Likeness, same};
+use crate::{Dialect, Problem, Server, Severity, SnapshotSchema, check};
+use Engine::*;
+use ivd_catalog::model::{Column, Constraint, FOREIGN_KEY, KeyColumn, PRIMARY_KEY, TABLE, VIEW};
+use ivd_catalog::{Catalog, Snapshot};
 
 /// Each table with its columns. The first is its key, and `a>t.b` refers to `t.b`.
 const TABLES: &[(&str, &str)] = &[
@@ -17,93 +15,70 @@ const TABLES: &[(&str, &str)] = &[
     ("ns_client", "id name city secret"),
 ];
 
-/// Spells its names as the dialect folds them.
-struct Shop(Dialect);
+#[derive(Clone, Copy)]
+pub enum Engine {
+    Firebird,
+    Firebird1,
+    Postgres,
+    MySql,
+    Sqlite,
+}
 
-impl Shop {
-    fn name(&self, name: &str) -> String {
-        if matches!(self.0, Firebird | Firebird1) { name.to_uppercase() } else { name.to_owned() }
+impl Engine {
+    pub fn dialect(self) -> Dialect {
+        let name = ["firebird", "firebird-1", "postgresql", "mysql", "sqlite"][self as usize];
+        let settings = vec![("lower_case_table_names", "0")];
+        let server =
+            Server { dialect: name, engine: name, version: None, default_schema: None, settings };
+        Dialect::of(&server).unwrap()
     }
 
-    fn table(&self, id: usize) -> Table {
-        let name = self.name(TABLES[id].0);
-        let (schema, description, row_estimate, note, extra) = Default::default();
-        let (id, bare_name, kind) = (id as u32, name.clone(), "TABLE".to_owned());
-        Table { id, name, schema, bare_name, kind, description, row_estimate, note, extra }
+    /// The shop, with its names as the engine folds them.
+    fn shop(self) -> Snapshot {
+        let name = |it: &str| {
+            if matches!(self, Firebird | Firebird1) { it.to_uppercase() } else { it.to_owned() }
+        };
+        let key = |kind: &str, column: &str, target: Option<(&str, &str)>| Constraint {
+            kind: kind.to_owned(),
+            columns: vec![KeyColumn::new(name(column), target.map(|it| name(it.1)))],
+            referenced_table: target.map(|it| name(it.0)),
+            ..Constraint::default()
+        };
+        let mut catalog = Catalog::default();
+        for (table, columns) in TABLES {
+            let kind = if *table == "client" { VIEW } else { TABLE };
+            let mut table = catalog.new_table(None, &name(table), kind);
+            for text in columns.split(' ') {
+                let (column, target) = text.split_once('>').unwrap_or((text, ""));
+                let data_type = Some("INTEGER".to_owned());
+                table.columns.push(Column { name: name(column), data_type, ..Column::default() });
+                table
+                    .constraints
+                    .extend(target.split_once('.').map(|it| key(FOREIGN_KEY, column, Some(it))));
+            }
+            table.constraints.push(key(PRIMARY_KEY, &table.columns[0].name, None));
+            catalog.tables.push(table);
+        }
+        Snapshot::build(catalog).unwrap()
     }
 }
 
-impl Schema for Shop {
-    fn tables(&self, name: &str) -> Vec<Table> {
-        (0..TABLES.len()).filter(|id| same(TABLES[*id].0, name)).map(|id| self.table(id)).collect()
-    }
-
-    fn nearest_tables(&self, name: &str) -> Vec<Table> {
-        let nearest = Likeness::to(name).nearest(TABLES.iter().map(|table| table.0), 1);
-        nearest.into_iter().map(|id| self.table(id)).collect()
-    }
-
-    fn view_over(&self, table: u32) -> Option<Table> {
-        self.tables(TABLES[table as usize].0.strip_prefix("ns_")?).pop()
-    }
-
-    fn columns(&self, table: u32) -> Vec<Column> {
-        let column = |text: &str| Column {
-            name: self.name(text.split('>').next().unwrap()),
-            data_type: Some("INTEGER".to_owned()),
-            nullable: None,
-            default_value: None,
-            description: None,
-            generated: None,
-            identity: None,
-            enum_values: None,
-            extra: Vec::new(),
-        };
-        TABLES[table as usize].1.split(' ').map(column).collect()
-    }
-
-    fn routines(&self, _: &str) -> Vec<Routine> {
-        Vec::new()
-    }
-
-    fn has_sequence(&self, _: &str) -> bool {
-        false
-    }
-
-    fn lists_procedure(&self, _: &str) -> bool {
-        false
-    }
-
-    fn keys(&self, table: u32) -> Option<Keys> {
-        let link = |text: &str| {
-            let (column, target) = text.split_once('>')?;
-            let (target, key) = target.split_once('.')?;
-            let columns = vec![(self.name(column), Some(self.name(key)))];
-            Some(Link { target: self.tables(target).pop()?, columns })
-        };
-        Some(Keys {
-            table: self.table(table as usize),
-            primary: vec![self.columns(table).remove(0).name],
-            links: TABLES[table as usize].1.split(' ').filter_map(link).collect(),
-        })
-    }
-}
-
-fn problems(dialect: Dialect, sql: &str) -> Vec<Problem> {
-    let tables_have_case = dialect == MySql;
-    let rules = Rules { dialect, default_schema: None, search_path: None, tables_have_case };
-    check(sql, &rules, &Shop(dialect)).sorted()
+fn problems(engine: Engine, sql: &str) -> Vec<Problem> {
+    static SHOPS: std::sync::LazyLock<[Snapshot; 2]> =
+        std::sync::LazyLock::new(|| [Firebird, Sqlite].map(Engine::shop));
+    let shop = &SHOPS[usize::from(!matches!(engine, Firebird | Firebird1))];
+    check(sql, Some(&engine.dialect()), &SnapshotSchema::new(shop, "ns_")).sorted()
 }
 
 #[track_caller]
-fn assert_clean(dialect: Dialect, sql: &str) {
-    let found = problems(dialect, sql);
+fn assert_clean(engine: Engine, sql: &str) {
+    let found = problems(engine, sql);
     assert!(found.is_empty(), "{sql}: {found:?}");
 }
 
 #[track_caller]
-fn assert_one(dialect: Dialect, sql: &str, severity: Severity, part: &str) {
-    let found = problems(dialect, sql);
+fn assert_one(engine: Engine, sql: &str, severity: Severity, part: &str) {
+    let found = problems(engine, sql);
     let is_it = |it: &Problem| it.severity == severity && it.message.contains(part);
     assert!(matches!(found.as_slice(), [only] if is_it(only)), "{sql}: {found:?}");
 }
@@ -176,7 +151,7 @@ fn a_join_that_the_keys_allow_or_say_nothing_of_passes() {
 
 #[test]
 fn what_cannot_be_judged_is_unchecked() {
-    for (dialect, sql) in [
+    for (engine, sql) in [
         (Postgres, "SELECT relname, c.oid FROM pg_catalog.pg_class c"),
         (Postgres, "SELECT key, value FROM json_each('{}')"),
         (Postgres, "CREATE TEMP TABLE t (a int); SELECT a FROM t"),
@@ -187,13 +162,13 @@ fn what_cannot_be_judged_is_unchecked() {
         (MySql, "SELECT a FROM other.t"),
         (Sqlite, "SELECT name FROM client WHERE some new syntax"),
     ] {
-        assert_one(dialect, sql, Severity::Unchecked, "");
+        assert_one(engine, sql, Severity::Unchecked, "");
     }
 }
 
 #[test]
 fn a_sure_mistake_of_syntax_is_an_error() {
-    for (dialect, sql, told) in [
+    for (engine, sql, told) in [
         (Sqlite, "SELECT name, FROM client", "missing after"),
         (Sqlite, "SELECT name FROM client WHERE", "missing after"),
         (Sqlite, "SELECT count(name FROM client", "never closed"),
@@ -203,7 +178,7 @@ fn a_sure_mistake_of_syntax_is_an_error() {
         (Postgres, "SELECT TOP 5 name FROM client", "LIMIT"),
         (Firebird, "SELECT name FROM client LIMIT 5", "FIRST"),
     ] {
-        assert_one(dialect, sql, Severity::Error, told);
+        assert_one(engine, sql, Severity::Error, told);
     }
 }
 

@@ -7,10 +7,8 @@ mod depth;
 mod firebird;
 mod slips;
 
-use super::problems::Problems;
-use super::system::listed;
-use crate::dialect::Dialect;
-use crate::error::excerpt;
+use crate::dialect::{Dialect, Grammar, listed};
+use crate::{Problems, excerpt};
 use sqlparser::ast::Query;
 use sqlparser::dialect::{self, MySqlDialect, PostgreSqlDialect, SQLiteDialect};
 use sqlparser::keywords::Keyword;
@@ -30,18 +28,12 @@ const FOREIGN_KEYWORDS: &str = "ANTI ASOF CLUSTER CONNECT DISTRIBUTE FORMAT GLOB
 
 /// The statements that could be read. A write is a [`Query`] too, which spares the component the
 /// parser of all the other statements.
-pub fn parse(sql: &str, dialect: Dialect, problems: &mut Problems) -> Vec<Query> {
-    let grammar: &dyn dialect::Dialect = match dialect {
-        Dialect::Firebird | Dialect::Firebird1 => {
-            &firebird::Grammar { quotes_names: dialect == Dialect::Firebird }
-        }
-        Dialect::Postgres => &PostgreSqlDialect {},
-        Dialect::MySql => &MySqlDialect {},
-        Dialect::Sqlite => &SQLiteDialect {},
-        Dialect::Other => {
-            problems.close("This component does not know the database's SQL dialect.");
-            return Vec::new();
-        }
+pub fn parse(sql: &str, dialect: &Dialect, problems: &mut Problems) -> Vec<Query> {
+    let grammar: &dyn dialect::Dialect = match dialect.syntax.grammar {
+        Grammar::Firebird { quotes_names } => &firebird::FirebirdDialect { quotes_names },
+        Grammar::Postgres => &PostgreSqlDialect {},
+        Grammar::MySql => &MySqlDialect {},
+        Grammar::Sqlite => &SQLiteDialect {},
     };
     let Some(tokens) = tokenize(sql, dialect, grammar, problems) else { return Vec::new() };
     let mut texts = tokens.split(|it| it.token == Token::SemiColon).filter(|it| !it.is_empty());
@@ -63,7 +55,7 @@ pub fn parse(sql: &str, dialect: Dialect, problems: &mut Problems) -> Vec<Query>
 
 fn tokenize(
     sql: &str,
-    dialect: Dialect,
+    dialect: &Dialect,
     grammar: &dyn dialect::Dialect,
     problems: &mut Problems,
 ) -> Option<Vec<TokenWithSpan>> {
@@ -88,12 +80,11 @@ fn tokenize(
         return None;
     }
     tokens.shrink_to_fit();
-    let has_intervals = matches!(dialect, Dialect::Postgres | Dialect::MySql);
     for token in &mut tokens {
         if let Token::Word(word) = &mut token.token
             && word.keyword != Keyword::NoKeyword
             && (listed(FOREIGN_KEYWORDS, &word.value)
-                || (word.keyword == Keyword::INTERVAL && !has_intervals))
+                || (word.keyword == Keyword::INTERVAL && !dialect.syntax.has_intervals))
         {
             word.keyword = Keyword::NoKeyword;
         }
@@ -138,7 +129,7 @@ fn selects_into(text: &[TokenWithSpan]) -> bool {
 
 fn statement(
     text: &[TokenWithSpan],
-    dialect: Dialect,
+    dialect: &Dialect,
     grammar: &dyn dialect::Dialect,
     problems: &mut Problems,
 ) -> Option<Query> {
@@ -151,10 +142,8 @@ fn statement(
         "The statement is nested or chained too deeply to be checked. Check it in parts.".to_owned()
     };
     // Measured twice, since a rewrite looks ahead through brackets, and makes operators of words.
-    let tokens = (!depth::is_too_deep(text)).then(|| match dialect {
-        Dialect::Firebird | Dialect::Firebird1 => {
-            firebird::standardize(&standardize(text, dialect))
-        }
+    let tokens = (!depth::is_too_deep(text)).then(|| match dialect.syntax.grammar {
+        Grammar::Firebird { .. } => firebird::standardize(&standardize(text, dialect)),
         _ => standardize(text, dialect),
     });
     let Some(tokens) = tokens.filter(|tokens| !depth::is_too_deep(tokens)) else {
@@ -177,9 +166,8 @@ fn statement(
 }
 
 /// Rewrites what the parser lacks on several engines into SQL with the same names.
-fn standardize(text: &[TokenWithSpan], dialect: Dialect) -> Vec<TokenWithSpan> {
-    let is_postgres = dialect == Dialect::Postgres;
-    let has_isnull = is_postgres || dialect == Dialect::Sqlite;
+fn standardize(text: &[TokenWithSpan], dialect: &Dialect) -> Vec<TokenWithSpan> {
+    let syntax = &dialect.syntax;
     let mut tokens = vec![text[0].clone()];
     if is(&text[0], "REPLACE") {
         tokens[0].token = Token::make_keyword("INSERT");
@@ -189,11 +177,11 @@ fn standardize(text: &[TokenWithSpan], dialect: Dialect) -> Vec<TokenWithSpan> {
             // Drivers take it for a parameter, though PostgreSQL has such an operator.
             Token::Question if !ends_operand(before) => Token::Placeholder("?".to_owned()),
             _ if is(next, "FROM") && is(before, "LEADING TRAILING BOTH") => continue,
-            _ if is_postgres && is(next, "SYMMETRIC") && is(before, "BETWEEN") => continue,
-            _ if has_isnull && is(next, "ISNULL") && ends_operand(before) => {
+            _ if syntax.has_symmetric && is(next, "SYMMETRIC") && is(before, "BETWEEN") => continue,
+            _ if syntax.has_isnull && is(next, "ISNULL") && ends_operand(before) => {
                 Token::make_keyword("NOTNULL")
             }
-            _ if dialect == Dialect::Sqlite && is(before, "NOT") && is(next, "GLOB") => {
+            _ if syntax.has_glob && is(before, "NOT") && is(next, "GLOB") => {
                 Token::make_keyword("LIKE")
             }
             token => token.clone(),

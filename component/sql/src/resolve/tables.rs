@@ -4,9 +4,9 @@ use super::scope::{Column, Origin, Shape, Source};
 use super::{
     Checker, MAX_SUGGESTIONS, STEPS_TO_ASK_THE_CATALOG, STEPS_TO_COPY_A_COLUMN, start, typed,
 };
-use crate::model::Table;
-use crate::tools::check_sql::problems::Severity;
-use crate::tools::check_sql::system::{is_system_table, system_columns};
+use crate::dialect::{Routines, listed};
+use crate::problems::Severity;
+use crate::schema::Table;
 use ivd_catalog::names::{Likeness, same};
 use sqlparser::ast::{FunctionArg, Ident};
 
@@ -47,12 +47,13 @@ impl Checker<'_> {
         parts: &[&Ident],
         arguments: Option<&[FunctionArg]>,
     ) -> Source {
-        let mut folded = parts.iter().rev().map(|part| self.rules.fold(part));
+        let mut folded = parts.iter().rev().map(|part| self.dialect.fold(part));
         let (name, schema) = (folded.next().unwrap_or_default(), folded.next());
-        let is_main = |schema: &String| self.rules.is_sqlite() && same(schema, "main");
+        let is_main =
+            |schema: &String| self.dialect.unnamed_schema.is_some_and(|it| same(schema, it));
         let wanted = Wanted { parts, name, schema: schema.filter(|schema| !is_main(schema)) };
 
-        let cte = self.ctes.iter().rposition(|(name, _)| self.rules.same(name, &wanted.name));
+        let cte = self.ctes.iter().rposition(|(name, _)| self.dialect.same(name, &wanted.name));
         if let Some(place) = cte.filter(|_| parts.len() == 1 && arguments.is_none()) {
             let Shape { columns, is_open } = self.ctes[place].1.clone();
             return match self.afford(columns.len() * STEPS_TO_COPY_A_COLUMN + self.ctes.len()) {
@@ -67,7 +68,8 @@ impl Checker<'_> {
             return wanted.missing();
         }
         // SQLite gives a full-text table its search text as an argument.
-        let may_be_table = arguments.is_none() || self.rules.is_sqlite();
+        let may_be_table =
+            arguments.is_none() || self.dialect.from.routines == Routines::VirtualTables;
         let mut tables =
             if may_be_table { self.schema.tables(&wanted.full_name()) } else { Vec::new() };
         if let Some(place) = tables.iter().position(|table| self.is_meant(table, &wanted)) {
@@ -76,13 +78,13 @@ impl Checker<'_> {
         if let Some(source) = self.routine(&wanted, arguments) {
             return source;
         }
-        if is_system_table(self.rules.dialect, wanted.schema.as_deref(), &wanted.name) {
+        if self.dialect.system.has_table(wanted.schema.as_deref(), &wanted.name) {
             return self.system_table(&wanted);
         }
-        if !self.rules.is_firebird() && self.schema.has_sequence(&wanted.full_name()) {
+        if self.dialect.system.reads_sequences && self.schema.has_sequence(&wanted.full_name()) {
             return self.beyond_catalog(&wanted, "is a sequence");
         }
-        if self.rules.is_postgres() && self.may_be_partition(&wanted) {
+        if self.dialect.system.reads_partitions && self.may_be_partition(&wanted) {
             return self
                 .beyond_catalog(&wanted, "may be a partition, which the catalog leaves out");
         }
@@ -101,16 +103,16 @@ impl Checker<'_> {
     }
 
     fn is_meant(&self, table: &Table, wanted: &Wanted<'_>) -> bool {
-        let own_schema = table.schema.as_ref().or(self.rules.default_schema.as_ref());
+        let own_schema = table.schema.as_ref().or(self.dialect.names.default_schema.as_ref());
         let is_in_reach = match (&wanted.schema, own_schema) {
-            (Some(wanted), Some(own)) => self.rules.same_table(wanted, own),
+            (Some(wanted), Some(own)) => self.dialect.same_table(wanted, own),
             (Some(_), None) => false,
             (None, own) => {
-                let path = self.rules.search_path.as_deref().unwrap_or_default();
+                let path = self.dialect.names.search_path.as_deref().unwrap_or_default();
                 table.name == table.bare_name || own.is_some_and(|own| path.contains(own))
             }
         };
-        is_in_reach && self.rules.same_table(&table.bare_name, &wanted.name)
+        is_in_reach && self.dialect.same_table(&table.bare_name, &wanted.name)
     }
 
     pub(super) fn stored(&mut self, table: &Table, wanted: &Wanted<'_>) -> Source {
@@ -124,7 +126,7 @@ impl Checker<'_> {
                 "{} is the storage behind the view {}, which applies the user's rights.",
                 table.name, view.name
             );
-            let offer = vec![self.rules.dialect.table_name(view)];
+            let offer = vec![self.spell_table(view)];
             self.problems.add(Severity::Warning, start(wanted.parts), text, offer);
         }
         let declared = self.schema.columns(table.id);
@@ -134,7 +136,7 @@ impl Checker<'_> {
         let columns = declared.iter().map(|column| Column {
             origin,
             is_secret: shown.iter().any(|all| all.iter().all(|it| !same(&it.name, &column.name))),
-            is_generated: column.generated.is_some(),
+            is_generated: column.is_generated,
             ..Column::named(&column.name)
         });
         // A view that is broken has no columns in the catalog.
@@ -142,15 +144,14 @@ impl Checker<'_> {
         Source {
             label: table.name.clone(),
             is_stored: true,
-            may_be_virtual: self.rules.is_sqlite()
-                && declared.iter().all(|it| it.data_type.is_none()),
+            is_untyped: declared.iter().all(|it| it.data_type.is_none()),
             ..wanted.source(shape)
         }
     }
 
     fn system_table(&mut self, wanted: &Wanted<'_>) -> Source {
-        let shape = match system_columns(self.rules.dialect, &wanted.name) {
-            Some(names) => Shape::of(names.split_ascii_whitespace()),
+        let shape = match self.dialect.system.columns.iter().find(|it| listed(it.0, &wanted.name)) {
+            Some((_, names)) => Shape::of(names.split_ascii_whitespace()),
             None => return self.beyond_catalog(wanted, "is taken for a system table"),
         };
         Source { is_stored: true, ..wanted.source(shape) }
@@ -166,18 +167,22 @@ impl Checker<'_> {
     fn no_table(&mut self, wanted: &Wanted<'_>, near: Vec<Table>) -> Source {
         let (name, at) = (typed(wanted.parts), start(wanted.parts));
         let is_elsewhere = wanted.schema.as_ref().is_some_and(|schema| {
-            // Other engines' default schemas are a habit, and no attached SQLite file.
-            !(self.rules.is_sqlite() && (same(schema, "dbo") || same(schema, "public")))
-                && self.rules.default_schema.as_ref().is_none_or(|default| !same(default, schema))
+            !listed(self.dialect.names.foreign_schemas, schema)
+                && self
+                    .dialect
+                    .names
+                    .default_schema
+                    .as_ref()
+                    .is_none_or(|default| !same(default, schema))
         });
-        if is_elsewhere && near.is_empty() && (self.rules.is_mysql() || self.rules.is_sqlite()) {
+        if is_elsewhere && near.is_empty() && self.dialect.names.reaches_other_databases {
             return self.beyond_catalog(wanted, "is in another database");
         }
-        let spell = |table: &Table| self.rules.dialect.table_name(table);
+        let spell = |table: &Table| self.spell_table(table);
         if let [table, ..] = near.as_slice() {
             let in_other_schema =
-                self.rules.same_table(&table.bare_name, &wanted.name) && wanted.schema.is_none();
-            let may_be_on_path = self.rules.is_postgres() && self.rules.search_path.is_none();
+                self.dialect.same_table(&table.bare_name, &wanted.name) && wanted.schema.is_none();
+            let may_be_on_path = self.dialect.names.search_path.is_none();
             let (severity, text) = match in_other_schema {
                 true if may_be_on_path => (Severity::Warning, "is not in the default schema"),
                 true => (Severity::Error, "is not in the default schema"),
@@ -191,9 +196,9 @@ impl Checker<'_> {
         if !self.problems.is_full(Severity::Error) && self.afford(STEPS_TO_SUGGEST) {
             let ctes = self.ctes.iter().map(|(name, _)| name.as_str());
             let places = Likeness::to(&wanted.name).nearest(ctes, 1);
-            offers.extend(places.into_iter().map(|place| self.rules.spell(&self.ctes[place].0)));
+            offers.extend(places.into_iter().map(|place| self.dialect.spell(&self.ctes[place].0)));
             let tables = self.schema.nearest_tables(&wanted.name);
-            offers.extend(tables.iter().map(|table| self.rules.dialect.table_name(table)));
+            offers.extend(tables.iter().map(|table| self.spell_table(table)));
             offers.truncate(MAX_SUGGESTIONS);
         }
         let remedy =

@@ -1,15 +1,16 @@
 //! The columns that a query gives, and what an alias makes of them.
 
 use super::expressions::as_name;
-use super::scope::{Aliases, Column, Scope, Shape};
+use super::scope::{Column, Scope, Shape};
 use super::{Checker, STEPS_TO_COPY_A_COLUMN, parts, typed};
+use crate::dialect::{Naming, RepeatedColumns};
 use sqlparser::ast::{Expr, Ident, SelectItem, SelectItemQualifiedWildcardKind, TableAlias, Value};
 use sqlparser::tokenizer::Location;
 
 impl Checker<'_> {
     /// Checks a select list, or that of RETURNING.
     pub(super) fn output(&mut self, items: &[SelectItem], scope: &Scope<'_>) -> Shape {
-        let aliases = if self.rules.is_mysql() { Aliases::Nested } else { Aliases::Nowhere };
+        let aliases = self.dialect.aliases.select_list;
         let mut output = Shape::default();
         for item in items {
             let scope = scope.seeing(&output.columns, aliases);
@@ -21,7 +22,7 @@ impl Checker<'_> {
                 }
                 SelectItem::ExprWithAlias { expr, alias } => {
                     self.expression(expr, &scope);
-                    Shape::of([self.rules.fold(alias).as_str()].into_iter())
+                    Shape::of([self.dialect.fold(alias).as_str()].into_iter())
                 }
                 SelectItem::Wildcard(star) => {
                     self.star(star.wildcard_token.0.span.start, items.len(), &scope)
@@ -47,7 +48,7 @@ impl Checker<'_> {
             self.problems.error(at, "There is no table for * to stand for. Add a FROM.".to_owned());
             return Shape::open();
         }
-        if items > 1 && self.rules.is_firebird() {
+        if items > 1 && self.dialect.output.star_stands_alone {
             let message =
                 "Firebird takes a bare * only by itself. Put its table or alias before it.";
             self.problems.error(at, message.to_owned());
@@ -57,9 +58,9 @@ impl Checker<'_> {
 
     /// `table.*`
     pub(super) fn star_of(&mut self, qualifier: &[&Ident], scope: &Scope<'_>) -> Shape {
-        let name = qualifier.last().map(|last| self.rules.fold(last)).unwrap_or_default();
+        let name = qualifier.last().map(|last| self.dialect.fold(last)).unwrap_or_default();
         let named: Vec<_> =
-            scope.sources().filter(|it| self.rules.same_table(&it.name, &name)).collect();
+            scope.sources().filter(|it| self.dialect.same_table(&it.name, &name)).collect();
         match named.first() {
             Some(source) => {
                 self.copy(&source.shape.columns, source.shape.is_open || named.len() > 1)
@@ -81,17 +82,20 @@ impl Checker<'_> {
     /// What the engine calls an expression with no alias. Empty where that is not known.
     fn name_of(&self, expr: &Expr) -> String {
         if let Some(last) = as_name(expr).and_then(|mut name| name.pop()) {
-            return self.rules.fold(last);
+            return self.dialect.fold(last);
         }
+        let naming = self.dialect.output.naming;
         match expr {
             Expr::Collate { expr, .. } => self.name_of_inner(expr),
-            Expr::Cast { expr, .. } if self.rules.is_postgres() => self.name_of_inner(expr),
-            Expr::Function(function) if self.rules.is_postgres() => {
-                parts(&function.name).pop().map(|name| self.rules.fold(name)).unwrap_or_default()
+            Expr::Cast { expr, .. } if naming == Naming::Function => self.name_of_inner(expr),
+            Expr::Function(function) if naming == Naming::Function => {
+                parts(&function.name).pop().map(|name| self.dialect.fold(name)).unwrap_or_default()
             }
-            Expr::BinaryOp { .. } | Expr::Value(_) if self.rules.is_postgres() => "?column?".into(),
+            Expr::BinaryOp { .. } | Expr::Value(_) if naming == Naming::Function => {
+                "?column?".into()
+            }
             Expr::Value(literal) => match &literal.value {
-                Value::SingleQuotedString(text) if self.rules.is_mysql() => text.clone(),
+                Value::SingleQuotedString(text) if naming == Naming::Content => text.clone(),
                 _ => String::new(),
             },
             _ => String::new(),
@@ -111,7 +115,7 @@ impl Checker<'_> {
         };
         let at = alias.map_or(Location::empty(), |alias| alias.name.span.start);
         let label = alias.map_or_else(|| "a subquery".to_owned(), |alias| typed(&[&alias.name]));
-        if self.rules.is_firebird() && shape.columns.iter().any(|it| it.name.is_empty()) {
+        if self.dialect.output.needs_names && shape.columns.iter().any(|it| it.name.is_empty()) {
             let message =
                 format!("A column of {label} has no name. Firebird needs an alias for it.");
             self.problems.error(at, message);
@@ -122,18 +126,16 @@ impl Checker<'_> {
         }
         for place in 0..width {
             let (earlier, name) = (&shape.columns[..place], &shape.columns[place].name);
-            // PostgreSQL minds only when the name is used.
             if !name.is_empty()
-                && !self.rules.is_postgres()
+                && self.dialect.output.repeated_columns != RepeatedColumns::Kept
                 && !self.matching(earlier, name).is_empty()
             {
-                if !self.rules.is_sqlite() {
-                    let name = crate::error::excerpt(name);
+                if self.dialect.output.repeated_columns == RepeatedColumns::Refused {
+                    let name = crate::excerpt(name);
                     let message =
                         format!("Two columns of {label} are called {name}. Give one an alias.");
                     self.problems.error(at, message);
                 }
-                // SQLite makes up another name.
                 shape.columns[place].name = "".into();
             }
             shape.columns[place].origin = None;
@@ -144,7 +146,7 @@ impl Checker<'_> {
     /// Applies the names of `alias (a, b)`.
     pub(super) fn renamed(&mut self, mut shape: Shape, alias: &TableAlias) -> Shape {
         let listed = alias.columns.len();
-        let may_be_fewer = self.rules.is_postgres();
+        let may_be_fewer = self.dialect.output.renames_in_part;
         if let Some(width) = shape.width()
             && listed > 0
             && (listed > width || (listed < width && !may_be_fewer))
@@ -154,7 +156,7 @@ impl Checker<'_> {
             self.problems.error(alias.name.span.start, message);
         }
         for (place, column) in alias.columns.iter().enumerate() {
-            let column = Column::named(&self.rules.fold(&column.name));
+            let column = Column::named(&self.dialect.fold(&column.name));
             match shape.columns.get_mut(place) {
                 Some(old) => *old = column,
                 None => shape.columns.push(column),

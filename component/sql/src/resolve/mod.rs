@@ -15,10 +15,8 @@ mod scope;
 mod tables;
 mod writes;
 
-use super::problems::{Problems, Severity};
-use super::rules::Rules;
-use super::schema::Schema;
-use crate::error::excerpt;
+use crate::schema::{Schema, Table};
+use crate::{Dialect, Problems, Severity, excerpt};
 use scope::{Origin, Scope, Shape, Tables};
 use sqlparser::ast::{Ident, ObjectName, Query};
 use sqlparser::tokenizer::Location;
@@ -32,7 +30,7 @@ const STEPS_TO_ASK_THE_CATALOG: usize = 10_000;
 const MAX_SUGGESTIONS: usize = 3;
 
 struct Checker<'a> {
-    rules: &'a Rules,
+    dialect: &'a Dialect,
     schema: &'a dyn Schema,
     problems: Problems,
     /// The common table expressions in sight, innermost last.
@@ -47,13 +45,13 @@ struct Checker<'a> {
 
 pub fn check(
     statements: &[Query],
-    rules: &Rules,
+    dialect: &Dialect,
     schema: &dyn Schema,
     problems: Problems,
 ) -> Problems {
     let (ctes, equalities, qualifiers, last_id, steps) = Default::default();
     let mut checker =
-        Checker { rules, schema, problems, ctes, equalities, qualifiers, last_id, steps };
+        Checker { dialect, schema, problems, ctes, equalities, qualifiers, last_id, steps };
     for statement in statements {
         checker.query(statement, &Scope::empty(&Tables::default()));
         checker.judge_joins();
@@ -78,11 +76,16 @@ impl Checker<'_> {
         self.last_id
     }
 
+    fn spell_table(&self, table: &Table) -> String {
+        let schema = table.schema.as_deref().filter(|_| table.name != table.bare_name);
+        self.dialect.spelling.qualified(schema, &table.bare_name)
+    }
+
     /// Warns of a name that was found, but that the engine reads as a keyword.
     fn mind_reserved(&mut self, name: &Ident) {
-        if name.quote_style.is_none() && self.rules.dialect.is_reserved(&name.value) {
+        if name.quote_style.is_none() && self.dialect.spelling.is_reserved(&name.value) {
             let text = format!("{} is a reserved word in some or all versions.", name.value);
-            let quoted = self.rules.spell(&self.rules.fold(name));
+            let quoted = self.dialect.spell(&self.dialect.fold(name));
             self.problems.add(Severity::Warning, name.span.start, text, vec![quoted]);
         }
     }

@@ -3,6 +3,7 @@
 use super::expressions::argument_value;
 use super::scope::{Column, Scope, Shape, Source, Tables};
 use super::{Checker, parts, typed};
+use crate::dialect::RepeatedNames;
 use sqlparser::ast::{
     Expr, Ident, Join, JoinConstraint, JoinOperator, JsonTableColumn, TableAlias, TableFactor,
     TableWithJoins,
@@ -24,8 +25,7 @@ impl Checker<'_> {
     ) -> Tables {
         for item in items {
             let first = self.factor(&item.relation, &outer.with(&all), outer, pending);
-            // To SQLite a comma is a join like any other. Elsewhere an ON cannot see past it.
-            if self.rules.is_sqlite() {
+            if self.dialect.from.is_flat {
                 all.append(first);
                 all = self.joined(all, &item.joins, outer, outer, pending);
             } else {
@@ -41,7 +41,7 @@ impl Checker<'_> {
     }
 
     fn later<'q>(&mut self, expr: &'q Expr, scope: &Scope<'_>, pending: &mut Pending<'q>) {
-        if self.rules.is_sqlite() {
+        if self.dialect.from.is_flat {
             pending.0.push(expr)
         } else {
             self.condition(Some(expr), scope)
@@ -59,12 +59,12 @@ impl Checker<'_> {
     ) -> Tables {
         for join in joins {
             let constraint = constraint(&join.join_operator);
-            // The parser reads `a JOIN b JOIN c ON …` as `a JOIN (b JOIN c ON …)`. MySQL does not.
+            // The parser reads `a JOIN b JOIN c ON …` as `a JOIN (b JOIN c ON …)`.
             let (factor, further) = match (&join.relation, constraint) {
                 (
                     TableFactor::NestedJoin { table_with_joins: inner, alias: None },
                     JoinConstraint::None,
-                ) if self.rules.is_mysql() => (&inner.relation, inner.joins.as_slice()),
+                ) if self.dialect.from.joins_from_left => (&inner.relation, inner.joins.as_slice()),
                 (factor, _) => (factor, [].as_slice()),
             };
             let mut right = self.factor(factor, &beside.with(&left), outer, pending);
@@ -75,7 +75,7 @@ impl Checker<'_> {
                 JoinConstraint::On(condition) => self.later(condition, &outer.with(&left), pending),
                 JoinConstraint::UsingAlias(_, alias) => {
                     let shape = Shape { columns: shared, is_open: false };
-                    let (name, label) = (self.rules.fold(alias), typed(&[alias]));
+                    let (name, label) = (self.dialect.fold(alias), typed(&[alias]));
                     let source = Source { name, label, shape, ..Source::default() };
                     left.append(Tables::of(Source { needs_qualifier: true, ..source }));
                 }
@@ -91,7 +91,7 @@ impl Checker<'_> {
         let names: Vec<(String, Option<&Ident>)> = match by {
             JoinConstraint::Using(names) | JoinConstraint::UsingAlias(names, _) => {
                 let idents = names.iter().filter_map(|name| parts(name).pop());
-                idents.map(|ident| (self.rules.fold(ident), Some(ident))).collect()
+                idents.map(|ident| (self.dialect.fold(ident), Some(ident))).collect()
             }
             JoinConstraint::Natural
                 if self.afford(left.columns.len().saturating_mul(right.columns.len())) =>
@@ -105,14 +105,14 @@ impl Checker<'_> {
         let mut shared = Vec::new();
         for (name, ident) in names {
             let found = [&mut *left, &mut *right].map(|side| {
-                // Outside PostgreSQL, the first of several is taken.
-                let mut lenient = Tables { is_lenient: !self.rules.is_postgres(), ..side.clone() };
+                let mut lenient =
+                    Tables { is_lenient: self.dialect.from.using_takes_first, ..side.clone() };
                 self.afford(10 * side.columns.len());
                 let column = self.matching(&side.columns, &name).first().copied().cloned();
                 if let Some(ident) = ident {
                     self.column(&[ident], &Scope::empty(&lenient));
                 }
-                lenient.columns.retain(|column| !self.rules.same(&column.name, &name));
+                lenient.columns.retain(|column| !self.dialect.same(&column.name, &name));
                 side.columns = lenient.columns;
                 column
             });
@@ -124,16 +124,17 @@ impl Checker<'_> {
 
     fn add(&mut self, all: &mut Tables, more: Tables) {
         self.afford(all.sources.len() * more.sources.len());
+        let repeats = self.dialect.from.repeated_names;
         for source in more.sources.iter().filter(|it| !it.name.is_empty()) {
-            // Firebird minds only aliases, and two tables of one name may be in two schemas.
+            // Two tables of one name may be in two schemas.
             let clashes = |other: &Source| match (&source.hidden_name, &other.hidden_name) {
                 (Some(_), Some(_)) => true,
-                _ => !self.rules.is_firebird() && source.label == other.label,
+                _ => repeats == RepeatedNames::Refused && source.label == other.label,
             };
             let mut named =
-                all.sources.iter().filter(|it| self.rules.same_table(&it.name, &source.name));
-            if !self.rules.is_sqlite() && named.any(|other| clashes(other)) {
-                let name = crate::error::excerpt(&source.name);
+                all.sources.iter().filter(|it| self.dialect.same_table(&it.name, &source.name));
+            if repeats != RepeatedNames::Allowed && named.any(|other| clashes(other)) {
+                let name = crate::excerpt(&source.name);
                 let message = format!("Two tables are called {name}. Give each its own alias.");
                 self.problems.error(Location::empty(), message);
             }
@@ -179,7 +180,7 @@ impl Checker<'_> {
                     return joined;
                 }
                 let shape = self.copy(&joined.columns, joined.is_open());
-                if self.rules.is_sqlite() {
+                if self.dialect.from.is_flat {
                     // The tables inside keep their names beside the alias.
                     let mut all = self.aliased(Source { shape, ..unknown("join") }, alias.as_ref());
                     all.sources.extend(joined.sources);
@@ -215,7 +216,8 @@ impl Checker<'_> {
 
     pub(super) fn called(&mut self, mut source: Source, alias: Option<&Ident>) -> Source {
         if let Some(alias) = alias {
-            source.hidden_name = Some(std::mem::replace(&mut source.name, self.rules.fold(alias)));
+            source.hidden_name =
+                Some(std::mem::replace(&mut source.name, self.dialect.fold(alias)));
             source.label = format!("{} {}", source.label, typed(&[alias]));
         }
         let origin = source.shape.columns.last().and_then(|column| column.origin);
@@ -228,10 +230,10 @@ impl Checker<'_> {
         for column in declared {
             match column {
                 JsonTableColumn::Named(it) => {
-                    columns.push(Column::named(&self.rules.fold(&it.name)))
+                    columns.push(Column::named(&self.dialect.fold(&it.name)))
                 }
                 JsonTableColumn::ForOrdinality(it) => {
-                    columns.push(Column::named(&self.rules.fold(it)))
+                    columns.push(Column::named(&self.dialect.fold(it)))
                 }
                 JsonTableColumn::Nested(nested) => self.json_columns(&nested.columns, columns),
             }

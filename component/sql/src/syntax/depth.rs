@@ -30,13 +30,13 @@ struct Level {
     chain: usize,
     longest_chain: usize,
     /// Joins and set operators, whose chains go on past a comma.
-    links: usize,
+    joins: usize,
     deepest_inner: usize,
 }
 
 impl Level {
     fn depth(&self) -> usize {
-        self.chain.max(self.longest_chain) + self.links + self.deepest_inner
+        self.chain.max(self.longest_chain) + self.joins + self.deepest_inner
     }
 }
 
@@ -49,23 +49,23 @@ pub fn is_too_deep(tokens: &[TokenWithSpan]) -> bool {
             Token::LParen | Token::LBracket | Token::LBrace => {
                 // `INT[][]…` is a chain of its own.
                 level.chain += usize::from(*token == Token::LBracket);
-                outside += level.links + BRACKET_COST;
+                outside += level.joins + BRACKET_COST;
                 around.push(std::mem::take(&mut level));
             }
             Token::RParen | Token::RBracket | Token::RBrace => {
                 let inner = level.depth() + BRACKET_COST;
                 let Some(outer) = around.pop() else { continue };
                 level = outer;
-                outside -= level.links + BRACKET_COST;
+                outside -= level.joins + BRACKET_COST;
                 level.deepest_inner = level.deepest_inner.max(inner);
             }
             Token::Comma => {
                 level.longest_chain = level.longest_chain.max(std::mem::take(&mut level.chain));
             }
             Token::Word(word) => match word.keyword {
-                Keyword::JOIN | Keyword::STRAIGHT_JOIN => level.links += JOIN_COST,
+                Keyword::JOIN | Keyword::STRAIGHT_JOIN => level.joins += JOIN_COST,
                 Keyword::UNION | Keyword::EXCEPT | Keyword::INTERSECT => {
-                    level.links += SET_OPERATOR_COST;
+                    level.joins += SET_OPERATOR_COST;
                 }
                 keyword => level.chain += usize::from(OPERATORS.contains(&keyword)),
             },

@@ -1,18 +1,14 @@
 //! Finds the column that a name stands for, or says why there is none.
 
-use super::scope::{Aliases, Column, Scope, Source};
+use super::scope::{Column, Scope, Source};
 use super::{Checker, MAX_SUGGESTIONS, STEPS_TO_ASK_THE_CATALOG, start, typed};
-use crate::dialect::Dialect;
-use crate::tools::check_sql::problems::Severity;
-use crate::tools::check_sql::system::{is_pseudo_column, is_value_word, listed};
+use crate::dialect::{Aliases, Naming, RepeatedNames, listed};
+use crate::problems::Severity;
 use ivd_catalog::names::Likeness;
 use sqlparser::ast::Ident;
 
 /// Measuring how near two names are takes this many comparisons' time.
 const STEPS_TO_MEASURE: usize = 300;
-
-/// PostgreSQL reads `t.f` as `f(t)`.
-const ROW_FUNCTIONS: &str = "count row_to_json to_json to_jsonb json_agg jsonb_agg array_agg";
 
 impl Checker<'_> {
     /// Gives the column where it is one of a table in sight.
@@ -28,11 +24,11 @@ impl Checker<'_> {
     }
 
     pub(super) fn matching<'c>(&self, columns: &'c [Column], name: &str) -> Vec<&'c Column> {
-        columns.iter().filter(|column| self.rules.same(&column.name, name)).collect()
+        columns.iter().filter(|column| self.dialect.same(&column.name, name)).collect()
     }
 
     fn bare_column(&mut self, ident: &Ident, scope: &Scope<'_>) -> Option<Column> {
-        let name = self.rules.fold(ident);
+        let name = self.dialect.fold(ident);
         for (distance, level) in scope.levels().enumerate() {
             let is_alias = match level.aliases {
                 Aliases::Nowhere => false,
@@ -58,8 +54,12 @@ impl Checker<'_> {
                 return None;
             }
         }
-        let is_value = ident.quote_style.is_none() && is_value_word(self.rules.dialect, &name);
-        let is_row = self.rules.is_postgres() && scope.sources().any(|source| source.name == name);
+        let is_value = ident.quote_style.is_none()
+            && (listed(self.dialect.system.value_words, &name)
+                || listed("DEFAULT", &name)
+                || name.starts_with(['@', '$', '?']));
+        let is_row = self.dialect.system.row_functions.is_some()
+            && scope.sources().any(|source| source.name == name);
         if !is_value && !is_row {
             self.unknown_bare(ident, scope);
         }
@@ -72,26 +72,28 @@ impl Checker<'_> {
         ident: &Ident,
         scope: &Scope<'_>,
     ) -> Option<Column> {
-        let (table, name) = (self.rules.fold(qualifier.last()?), self.rules.fold(ident));
+        let (table, name) = (self.dialect.fold(qualifier.last()?), self.dialect.fold(ident));
         let mut nearest = None;
         for level in scope.levels() {
             let sources = level.tables.sources.iter();
             let named: Vec<_> =
-                sources.filter(|it| self.rules.same_table(&it.name, &table)).collect();
+                sources.filter(|it| self.dialect.same_table(&it.name, &table)).collect();
             let found: Vec<_> =
                 named.iter().flat_map(|it| self.matching(&it.shape.columns, &name)).collect();
             match found.as_slice() {
                 [] if named.iter().any(|source| self.may_have(source, ident)) => return None,
                 [] => nearest = nearest.or(named.first().copied()),
                 [only] => {
-                    if self.rules.is_firebird() || self.rules.is_sqlite() {
+                    if self.dialect.names.reserves_after_dot {
                         self.mind_reserved(ident);
                     }
                     return Some((*only).clone());
                 }
                 // With its schema, a name tells two tables of one name apart.
                 _ if level.tables.is_lenient || qualifier.len() > 1 => return None,
-                _ if self.rules.is_firebird() => return None,
+                _ if self.dialect.from.repeated_names == RepeatedNames::AliasesRefused => {
+                    return None;
+                }
                 _ => {
                     let whole = typed(&[qualifier, &[ident]].concat());
                     let message = format!("{whole} is ambiguous. Give each its own alias.");
@@ -99,8 +101,7 @@ impl Checker<'_> {
                     return None;
                 }
             }
-            // MySQL and SQLite go on to an outer table of the same name.
-            if nearest.is_some() && (self.rules.is_postgres() || self.rules.is_firebird()) {
+            if nearest.is_some() && !self.dialect.from.qualifier_goes_outward {
                 break;
             }
         }
@@ -114,21 +115,26 @@ impl Checker<'_> {
     }
 
     fn is_row_function(&mut self, name: &str) -> bool {
-        self.rules.is_postgres()
-            && self.afford(STEPS_TO_ASK_THE_CATALOG)
-            && (listed(ROW_FUNCTIONS, name) || !self.schema.routines(name).is_empty())
+        let Some(built_in) = self.dialect.system.row_functions else { return false };
+        self.afford(STEPS_TO_ASK_THE_CATALOG)
+            && (listed(built_in, name) || !self.schema.routines(name).is_empty())
     }
 
     /// Whether a source may have a column that it does not list. Says so where that is a guess.
     pub(super) fn may_have(&mut self, source: &Source, ident: &Ident) -> bool {
         let name = &ident.value;
-        if source.is_missing || (source.is_stored && is_pseudo_column(self.rules.dialect, name)) {
+        if source.is_missing
+            || (source.is_stored && listed(self.dialect.system.pseudo_columns, name))
+        {
             return true;
         }
         let may_be_made_up = self.may_be_made_up(ident, &source.shape.columns);
         let own_name = source.hidden_name.as_ref().unwrap_or(&source.name);
-        let may_be_hidden = source.may_be_virtual
-            && (listed("rank docid", name) || self.rules.same(own_name, name));
+        let may_be_hidden =
+            source.is_untyped
+                && self.dialect.system.full_text_columns.is_some_and(|hidden| {
+                    listed(hidden, name) || self.dialect.same(own_name, name)
+                });
         let may = source.shape.is_open || may_be_made_up || may_be_hidden;
         if may {
             let message = format!("Not all columns of {} are known to the catalog.", source.label);
@@ -139,18 +145,17 @@ impl Checker<'_> {
 
     /// Whether a name may be the one that the engine gives to an expression with no alias.
     fn may_be_made_up(&self, ident: &Ident, columns: &[Column]) -> bool {
-        // The other engines name an expression by its text, which needs quotes.
-        (self.rules.is_postgres() || ident.quote_style.is_some())
+        // A name that is an expression's text needs quotes.
+        (self.dialect.output.naming == Naming::Function || ident.quote_style.is_some())
             && columns.iter().any(|column| column.name.is_empty())
     }
 
     fn ambiguous(&mut self, ident: &Ident, level: &Scope<'_>) {
         let sources = level.tables.sources.iter().map(|source| &**source);
-        let holders = self.holders(sources, &self.rules.fold(ident));
-        // Dialect 1 takes the first.
-        let severity = match self.rules.dialect {
-            Dialect::Firebird1 => Severity::Warning,
-            _ => Severity::Error,
+        let holders = self.holders(sources, &self.dialect.fold(ident));
+        let severity = match self.dialect.names.takes_first_of_several {
+            true => Severity::Warning,
+            false => Severity::Error,
         };
         let text = format!("The column {} is ambiguous: FROM has several.", typed(&[ident]));
         self.problems.add(severity, ident.span.start, text, holders);
@@ -161,7 +166,7 @@ impl Checker<'_> {
         let spell = |source: &Source| {
             let column = self.matching(&source.shape.columns, name).pop()?;
             (!column.is_secret && !source.name.is_empty() && !source.needs_qualifier).then(|| {
-                format!("{}.{}", self.rules.spell(&source.name), self.rules.spell(&column.name))
+                format!("{}.{}", self.dialect.spell(&source.name), self.dialect.spell(&column.name))
             })
         };
         sources.filter_map(spell).take(2 * MAX_SUGGESTIONS).collect()
@@ -177,10 +182,10 @@ impl Checker<'_> {
         };
         let mut severity = Severity::Error;
         let is_double_quoted = ident.quote_style == Some('"');
-        if is_double_quoted && self.rules.is_sqlite() {
+        if is_double_quoted && self.dialect.names.quoted_may_be_text {
             severity = Severity::Warning;
             text += " SQLite takes it for a text, which is safer in single quotes.";
-        } else if !self.matching(scope.output, &self.rules.fold(ident)).is_empty() {
+        } else if !self.matching(scope.output, &self.dialect.fold(ident)).is_empty() {
             text +=
                 " This engine does not see the select list's aliases here: repeat the expression.";
         } else if is_double_quoted {
@@ -199,15 +204,15 @@ impl Checker<'_> {
     }
 
     pub(super) fn not_in(&mut self, source: &Source, ident: &Ident, scope: &Scope<'_>) {
-        let mut offers = self.holders(scope.sources(), &self.rules.fold(ident));
+        let mut offers = self.holders(scope.sources(), &self.dialect.fold(ident));
         offers.extend(self.nearest_columns(ident, source.shape.columns.iter()));
         let text = format!("There is no column {} in {}.", typed(&[ident]), source.label);
         self.problems.add(Severity::Error, ident.span.start, text, offers);
     }
 
     pub(super) fn unknown_qualifier(&mut self, qualifier: &[&Ident], scope: &Scope<'_>) {
-        let Some(table) = qualifier.last().map(|last| self.rules.fold(last)) else { return };
-        let hides = |it: &&Source| it.hidden_name.iter().any(|own| self.rules.same(own, &table));
+        let Some(table) = qualifier.last().map(|last| self.dialect.fold(last)) else { return };
+        let hides = |it: &&Source| it.hidden_name.iter().any(|own| self.dialect.same(own, &table));
         let mut text = format!("No table or alias {} is in sight here.", typed(qualifier));
         let mut names: Vec<&str> = scope.sources().filter(hides).map(|it| &*it.name).collect();
         if names.is_empty() {
@@ -217,7 +222,7 @@ impl Checker<'_> {
         }
         let mut offers = self.nearest(&table, &names);
         if offers.is_empty() && names.len() <= MAX_SUGGESTIONS {
-            offers = names.iter().map(|name| self.rules.spell(name)).collect();
+            offers = names.iter().map(|name| self.dialect.spell(name)).collect();
         }
         self.problems.add(Severity::Error, start(qualifier), text, offers);
     }
@@ -237,7 +242,7 @@ impl Checker<'_> {
         }
         let places = Likeness::to(wanted).nearest(names.iter().copied(), MAX_SUGGESTIONS);
         let mut nearest: Vec<_> =
-            places.into_iter().map(|at| self.rules.spell(names[at])).collect();
+            places.into_iter().map(|at| self.dialect.spell(names[at])).collect();
         nearest.dedup();
         nearest
     }

@@ -1,5 +1,6 @@
 //! What names can stand for at one place in a statement.
 
+use crate::dialect::Aliases;
 use std::rc::Rc;
 
 #[derive(Clone)]
@@ -67,8 +68,8 @@ pub struct Source {
     pub is_missing: bool,
     /// Only a qualified name reaches it, as with `excluded` and `old`.
     pub needs_qualifier: bool,
-    /// It may be one of SQLite's full-text tables, whose hidden columns no catalog lists.
-    pub may_be_virtual: bool,
+    /// No column has a type, as in a full-text table, whose hidden columns no catalog lists.
+    pub is_untyped: bool,
 }
 
 /// All that a FROM clause brings into sight.
@@ -96,18 +97,6 @@ impl Tables {
     pub fn is_open(&self) -> bool {
         self.sources.iter().any(|source| source.shape.is_open)
     }
-}
-
-/// Where the names of the select list count.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Aliases {
-    Nowhere,
-    /// In subqueries and windows.
-    Nested,
-    /// Where no table has the name.
-    Fallback,
-    /// Also where several tables have it.
-    Preferred,
 }
 
 #[derive(Clone, Copy)]

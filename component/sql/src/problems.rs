@@ -6,6 +6,7 @@ use sqlparser::tokenizer::Location;
 /// Whoever has more mends these first, and asks again.
 const MAX_OF_A_SEVERITY: usize = 20;
 
+/// How sure a problem is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
@@ -17,11 +18,15 @@ pub enum Severity {
     Unchecked,
 }
 
+/// One finding, at its place in the text.
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub struct Problem {
+    /// How sure it is.
     pub severity: Severity,
+    /// Its cause and its remedy.
     pub message: String,
+    /// From 1, or 0 where it is not known.
     #[serde(skip_serializing_if = "is_unknown")]
     pub line: u64,
     /// In characters of its line, from 1.
@@ -36,6 +41,7 @@ fn is_unknown(place: &u64) -> bool {
     *place == 0
 }
 
+/// All that one check has found.
 #[derive(Default)]
 pub struct Problems {
     found: Vec<Problem>,
@@ -44,16 +50,22 @@ pub struct Problems {
 }
 
 impl Problems {
-    pub fn error(&mut self, at: Location, message: String) {
+    pub(crate) fn error(&mut self, at: Location, message: String) {
         self.add(Severity::Error, at, message, Vec::new());
     }
 
-    pub fn unchecked(&mut self, at: Location, message: String) {
+    pub(crate) fn unchecked(&mut self, at: Location, message: String) {
         self.add(Severity::Unchecked, at, message, Vec::new());
     }
 
     /// A mistake that is made twice is told once.
-    pub fn add(&mut self, severity: Severity, at: Location, text: String, offers: Vec<String>) {
+    pub(crate) fn add(
+        &mut self,
+        severity: Severity,
+        at: Location,
+        text: String,
+        offers: Vec<String>,
+    ) {
         let message = match offers.as_slice() {
             [] => text,
             names => format!("{text} Did you mean {}?", names.join(" or ")),
@@ -70,19 +82,21 @@ impl Problems {
     }
 
     /// Says why the check ends here, and takes nothing more.
-    pub fn close(&mut self, why: &str) {
+    pub(crate) fn close(&mut self, why: &str) {
         self.unchecked(Location::empty(), why.to_owned());
         self.closed = true;
     }
 
-    pub fn is_full(&self, severity: Severity) -> bool {
+    pub(crate) fn is_full(&self, severity: Severity) -> bool {
         self.found.iter().filter(|it| it.severity == severity).count() == MAX_OF_A_SEVERITY
     }
 
+    /// Whether the engine will refuse the SQL.
     pub fn has_error(&self) -> bool {
         self.found.iter().any(|problem| problem.severity == Severity::Error)
     }
 
+    /// Says so, where some problems are left out.
     pub fn overflow_note(&self) -> Option<String> {
         self.overflowed.then(|| {
             format!(
@@ -100,5 +114,13 @@ impl Problems {
             sorted.insert(sorted.partition_point(|it| key(it) <= key(&problem)), problem);
         }
         sorted
+    }
+}
+
+/// The start of a caller's text, for an error that repeats it.
+pub fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(80) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
     }
 }

@@ -3,7 +3,7 @@
 
 use super::scope::{Column, Scope, Tables};
 use super::{Checker, parts};
-use crate::tools::check_sql::system::takes_word;
+use crate::dialect::listed;
 use sqlparser::ast::{
     AccessExpr, BinaryOperator, Expr, Function, FunctionArg, FunctionArgExpr,
     FunctionArgumentClause, FunctionArguments, Ident, InTarget, Subscript, WindowSpec, WindowType,
@@ -142,7 +142,12 @@ impl Checker<'_> {
                 for (place, argument) in list.args.iter().enumerate() {
                     pending.extend(argument_value(argument).filter(|value| {
                         !(matches!(value, Expr::Identifier(_))
-                            && takes_word(self.rules.dialect, name, place))
+                            && self
+                                .dialect
+                                .system
+                                .word_arguments
+                                .get(place)
+                                .is_some_and(|it| listed(it, name)))
                     }));
                 }
                 for clause in &list.clauses {

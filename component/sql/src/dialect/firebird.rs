@@ -1,0 +1,100 @@
+//! Firebird.
+
+use super::*;
+
+pub fn dialect(server: &Server<'_>) -> Dialect {
+    // In dialect 1, double quotes make a string, and so no name can be quoted.
+    let is_dialect_1 = server.dialect == "firebird-1";
+    Dialect {
+        spelling: Spelling {
+            quote: (!is_dialect_1).then_some('"'),
+            starts_bare: |letter| letter.is_ascii_uppercase(),
+            reserved: include_str!("reserved/firebird.txt"),
+        },
+        brackets_defaults: false,
+        unnamed_schema: None,
+        names: Names {
+            folding: Folding::Upper,
+            cut_at: None,
+            ignores_padding: true,
+            columns: Case::Sensitive,
+            tables: Case::Sensitive,
+            quoted_may_be_text: false,
+            reserves_after_dot: true,
+            takes_first_of_several: is_dialect_1,
+            default_schema: server.default_schema.map(str::to_owned),
+            search_path: Some(Vec::new()),
+            reaches_other_databases: false,
+            foreign_schemas: "",
+        },
+        system: System {
+            table_prefixes: &["RDB$", "MON$", "SEC$", "PLG$"],
+            tables: "",
+            schemas: "SYSTEM",
+            columns: &[(
+                "RDB$DATABASE",
+                "RDB$DESCRIPTION RDB$RELATION_ID RDB$SECURITY_CLASS RDB$CHARACTER_SET_NAME \
+                 RDB$LINGER RDB$SQL_SECURITY",
+            )],
+            pseudo_columns: "RDB$DB_KEY RDB$RECORD_VERSION",
+            full_text_columns: None,
+            value_words: "CURRENT_CONNECTION CURRENT_ROLE CURRENT_TRANSACTION CURRENT_USER USER \
+                UNKNOWN ROW_COUNT SQLCODE SQLSTATE GDSCODE INSERTING UPDATING DELETING RESETTING",
+            word_arguments: ["DATEADD DATEDIFF GEN_ID RDB$SYSTEM_PRIVILEGE RDB$ERROR", ""],
+            row_functions: None,
+            reads_sequences: false,
+            reads_partitions: false,
+        },
+        aliases: AliasScopes {
+            select_list: Aliases::Nowhere,
+            filter: Aliases::Nowhere,
+            having: Aliases::Nowhere,
+            group_key: Aliases::Preferred,
+            sort_expression: Aliases::Nowhere,
+            sorts_through_collate: true,
+            sorts_by_aliases_only: false,
+            set_order: SetOrder::Positions,
+        },
+        from: FromRules {
+            required_table: Some("RDB$DATABASE"),
+            is_flat: false,
+            joins_from_left: false,
+            using_takes_first: true,
+            repeated_names: RepeatedNames::AliasesRefused,
+            qualifier_goes_outward: false,
+            is_always_recursive: true,
+            routines: Routines::Procedures,
+        },
+        output: OutputRules {
+            naming: Naming::Text,
+            star_stands_alone: true,
+            needs_names: true,
+            repeated_columns: RepeatedColumns::Refused,
+            renames_in_part: false,
+            values_columns: ("column", 1),
+        },
+        writes: WriteRules {
+            writes_joins: false,
+            may_omit_values: false,
+            values_see_target: false,
+            sets_fields: false,
+            excluded_is_ambiguous: false,
+            returns_old_and_new: true,
+            returns_target_only: false,
+        },
+        syntax: Syntax {
+            grammar: Grammar::Firebird { quotes_names: !is_dialect_1 },
+            has_intervals: false,
+            has_isnull: false,
+            has_symmetric: false,
+            has_glob: false,
+            has_limit: false,
+            may_have_fetch: true,
+            has_extract: true,
+            has_cast_operator: false,
+            has_ilike: false,
+            may_escape_quotes: false,
+            has_free_select_list: false,
+        },
+    }
+}

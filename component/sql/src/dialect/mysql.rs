@@ -1,0 +1,97 @@
+//! MySQL and MariaDB.
+
+use super::*;
+
+pub fn dialect(server: &Server<'_>) -> Dialect {
+    Dialect {
+        spelling: Spelling {
+            quote: Some('`'),
+            // Not `_`, since `_latin1` and its like introduce a string.
+            starts_bare: char::is_alphabetic,
+            reserved: include_str!("reserved/mysql.txt"),
+        },
+        brackets_defaults: true,
+        unnamed_schema: None,
+        names: Names {
+            folding: Folding::None,
+            cut_at: None,
+            ignores_padding: false,
+            columns: Case::Insensitive,
+            tables: match server.setting("lower_case_table_names") {
+                Some("0") => Case::Sensitive,
+                _ => Case::Insensitive,
+            },
+            quoted_may_be_text: false,
+            reserves_after_dot: false,
+            takes_first_of_several: false,
+            default_schema: server.default_schema.map(str::to_owned),
+            search_path: Some(Vec::new()),
+            reaches_other_databases: true,
+            foreign_schemas: "",
+        },
+        system: System {
+            table_prefixes: &[],
+            tables: "dual",
+            schemas: "information_schema performance_schema mysql sys",
+            columns: &[("dual", "")],
+            pseudo_columns: "_rowid row_start row_end",
+            full_text_columns: None,
+            value_words: "CURRENT_ROLE CURRENT_USER UTC_DATE UTC_TIME UTC_TIMESTAMP",
+            word_arguments: ["TIMESTAMPADD TIMESTAMPDIFF GET_FORMAT NEXTVAL LASTVAL SETVAL", ""],
+            row_functions: None,
+            reads_sequences: true,
+            reads_partitions: false,
+        },
+        aliases: AliasScopes {
+            select_list: Aliases::Nested,
+            filter: Aliases::Nowhere,
+            having: Aliases::Preferred,
+            group_key: Aliases::Preferred,
+            sort_expression: Aliases::Preferred,
+            sorts_through_collate: true,
+            sorts_by_aliases_only: false,
+            set_order: SetOrder::Output,
+        },
+        from: FromRules {
+            required_table: None,
+            is_flat: false,
+            joins_from_left: true,
+            using_takes_first: true,
+            repeated_names: RepeatedNames::Refused,
+            qualifier_goes_outward: true,
+            is_always_recursive: false,
+            routines: Routines::Functions,
+        },
+        output: OutputRules {
+            naming: Naming::Content,
+            star_stands_alone: false,
+            needs_names: false,
+            repeated_columns: RepeatedColumns::Refused,
+            renames_in_part: false,
+            values_columns: ("column_", 0),
+        },
+        writes: WriteRules {
+            writes_joins: true,
+            may_omit_values: true,
+            values_see_target: true,
+            sets_fields: false,
+            excluded_is_ambiguous: false,
+            returns_old_and_new: false,
+            returns_target_only: false,
+        },
+        syntax: Syntax {
+            grammar: Grammar::MySql,
+            has_intervals: true,
+            has_isnull: false,
+            has_symmetric: false,
+            has_glob: false,
+            has_limit: true,
+            may_have_fetch: true,
+            has_extract: true,
+            has_cast_operator: false,
+            has_ilike: false,
+            may_escape_quotes: true,
+            has_free_select_list: false,
+        },
+    }
+}
