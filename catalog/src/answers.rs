@@ -132,6 +132,30 @@ macro_rules! define_answers {
                 self.snapshot.references(table).iter().map(|link| reference(table, link)).collect()
             }
 
+            pub fn relationships(
+                self,
+                table: u32,
+                prefix: Option<&str>,
+            ) -> Vec<model::Relationship> {
+                self.snapshot.relationships(table, prefix).into_iter().map(relationship).collect()
+            }
+
+            pub fn unique_keys(self, table: u32, prefix: Option<&str>) -> Vec<model::UniqueKey> {
+                let keys = self.snapshot.unique_keys(table, prefix).into_iter();
+                keys.map(|it| model::UniqueKey { columns: it.columns, primary: it.primary })
+                    .collect()
+            }
+
+            pub fn rejected_guesses(
+                self,
+                table: u32,
+                prefix: Option<&str>,
+            ) -> Vec<model::RejectedGuess> {
+                let rows = self.snapshot.rejected_guesses(table, prefix).into_iter();
+                rows.map(|it| model::RejectedGuess { column: it.column, target: it.target })
+                    .collect()
+            }
+
             pub fn indexes(self, table: u32) -> Vec<model::Index> {
                 self.snapshot.indexes(table).iter().map(index).collect()
             }
@@ -325,6 +349,37 @@ macro_rules! define_answers {
                 target_name: link.target_name.owned(),
                 target: link.target.as_ref().map(|id| id.to_native()),
                 columns: link.columns.iter().map(pair).collect(),
+                extra: Vec::new(),
+            }
+        }
+
+        fn relationship(row: $crate::relationships::Relationship) -> model::Relationship {
+            use $crate::relationships::{Cardinality, ColumnPair, Origin};
+            let pair = |ColumnPair { column, referenced }| model::ColumnPair { column, referenced };
+            model::Relationship {
+                table: row.table,
+                target: row.target,
+                columns: row.columns.into_iter().map(pair).collect(),
+                origin: match row.origin {
+                    Origin::ForeignKey => model::RelationshipOrigin::ForeignKey,
+                    Origin::Annotation => model::RelationshipOrigin::Annotation,
+                    Origin::RefTable => model::RelationshipOrigin::RefTable,
+                    Origin::Sql => model::RelationshipOrigin::Sql,
+                    Origin::Guess => model::RelationshipOrigin::Guess,
+                },
+                name: row.name,
+                cardinality: match row.cardinality {
+                    Cardinality::ManyToOne => model::Cardinality::ManyToOne,
+                    Cardinality::OneToOne => model::Cardinality::OneToOne,
+                    Cardinality::ManyToMany => model::Cardinality::ManyToMany,
+                },
+                optional: row.optional,
+                key_assumed: row.key_assumed,
+                enforced: row.enforced,
+                period: row.period,
+                condition: row.condition,
+                uses: row.uses,
+                reason: row.reason,
                 extra: Vec::new(),
             }
         }

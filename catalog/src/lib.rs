@@ -18,6 +18,7 @@ mod order;
 pub mod packed;
 mod page;
 mod pairs;
+pub mod relationships;
 mod search;
 mod snapshot;
 pub mod supplement;

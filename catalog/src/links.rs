@@ -1,4 +1,5 @@
-//! Which table refers to which, in both directions.
+//! Each table's references as they are declared, with their targets found. They are what
+//! [`relationships`](crate::relationships) are made of.
 
 use crate::model::{FOREIGN_KEY, KeyColumn, Table};
 use crate::{Page, SnapshotRef, TableFinder, Window};
@@ -84,7 +85,7 @@ fn outgoing(table: &Table, find: &impl Fn(&str) -> Option<u32>) -> Vec<Link> {
         origin,
         target_name: target.clone(),
         target: find(target),
-        columns: columns.iter().map(|it| KeyColumn::new(&it.name, it.referenced.clone())).collect(),
+        columns: columns.to_vec(),
     };
     let mut links = Vec::new();
     for key in table.constraints.iter().filter(|key| key.kind == FOREIGN_KEY) {
@@ -113,7 +114,8 @@ impl Link {
             None => self.target_name == other.target_name,
         };
         let has = |wanted: &KeyColumn| self.columns.iter().any(|own| own.name == wanted.name);
-        same_target && other.columns.iter().all(has)
+        // An annotation's only further field is its condition, which says something new.
+        same_target && other.columns.iter().all(|column| has(column) && column.extra.is_empty())
     }
 }
 

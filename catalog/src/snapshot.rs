@@ -3,6 +3,7 @@
 use crate::links::{self, Links};
 use crate::name_index::NameIndex;
 use crate::names::{Likeness, Pattern};
+use crate::relationships::Mentions;
 use crate::search::SearchIndex;
 use crate::supplement::ArchivedSupplement;
 use crate::{
@@ -24,6 +25,7 @@ pub struct Indexed {
     supplement: Supplement,
     pub(crate) table_names: NameIndex,
     pub(crate) links: Vec<Links>,
+    pub(crate) learned_mentions: Mentions,
     pub(crate) search: SearchIndex,
     /// Over routines, triggers, indexes and definitions, numbered in that order.
     object_names: NameIndex,
@@ -64,6 +66,7 @@ impl Snapshot {
         Self::new(&Indexed {
             table_names: NameIndex::of_tables(&catalog.tables),
             links: links::index(&catalog.tables, &finder),
+            learned_mentions: Mentions::new(&supplement.learned_joins, &finder),
             search,
             object_names: NameIndex::new(object_names),
             column_count: catalog.tables.iter().map(|table| table.columns.len() as u32).sum(),
@@ -163,7 +166,7 @@ impl SnapshotRef {
         self.object_names.lookup(name).into_iter().filter_map(object).collect()
     }
 
-    fn rows_of<'a, Row>(
+    pub(crate) fn rows_of<'a, Row>(
         &self,
         table: u32,
         sorted: &'a [Row],

@@ -9,6 +9,10 @@ use rkyv::{Archive, Deserialize, Serialize};
 pub struct Supplement {
     /// What the engine says that each object is built on.
     pub dependencies: Vec<Dependency>,
+    /// The joins that views, routines and saved queries make.
+    pub learned_joins: Vec<LearnedJoin>,
+    /// The guesses that the operator has struck out.
+    pub rejected_references: Vec<RejectedReference>,
 }
 
 /// One object cannot exist without another, so it is hidden with it.
@@ -22,9 +26,35 @@ pub struct Dependency {
     pub column: Option<String>,
 }
 
+/// Two tables that people's SQL joins. It holds names as the catalog spells them, and no literal.
+#[derive(Archive, Serialize, Deserialize, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct LearnedJoin {
+    /// Either of the two.
+    pub table: String,
+    /// The other.
+    pub other: String,
+    /// Each column of `table`, with the column of `other` that it equals.
+    pub columns: Vec<(String, String)>,
+    /// How many views, routines and saved queries join this way.
+    pub uses: u32,
+}
+
+/// A reference that names suggest, and that does not exist.
+#[derive(Archive, Serialize, Deserialize, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct RejectedReference {
+    /// As the catalog spells it.
+    pub table: String,
+    /// The column that seems to refer to something.
+    pub column: String,
+    /// The table that it does not refer to. With none, it refers to nothing.
+    pub target: Option<String>,
+}
+
 impl Supplement {
     /// Equal facts give equal bytes, in whatever order they were read.
     pub(crate) fn sort(&mut self) {
         self.dependencies.sort();
+        self.learned_joins.sort();
+        self.rejected_references.sort();
     }
 }

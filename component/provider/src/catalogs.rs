@@ -100,6 +100,18 @@ impl GuestCatalog for Opened {
         self.answers().references(table)
     }
 
+    fn relationships(&self, table: u32, prefix: Option<String>) -> Vec<model::Relationship> {
+        self.answers().relationships(table, prefix.as_deref())
+    }
+
+    fn unique_keys(&self, table: u32, prefix: Option<String>) -> Vec<model::UniqueKey> {
+        self.answers().unique_keys(table, prefix.as_deref())
+    }
+
+    fn rejected_guesses(&self, table: u32, prefix: Option<String>) -> Vec<model::RejectedGuess> {
+        self.answers().rejected_guesses(table, prefix.as_deref())
+    }
+
     fn indexes(&self, table: u32) -> Vec<model::Index> {
         self.answers().indexes(table)
     }

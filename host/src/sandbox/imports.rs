@@ -198,6 +198,33 @@ impl query::HostCatalog for Guest {
         Ok(self.answers(&it)?.references(table))
     }
 
+    fn relationships(
+        &mut self,
+        it: Handle,
+        table: u32,
+        prefix: Option<String>,
+    ) -> Result<Vec<model::Relationship>> {
+        Ok(self.answers(&it)?.relationships(table, optional(&prefix)?))
+    }
+
+    fn unique_keys(
+        &mut self,
+        it: Handle,
+        table: u32,
+        prefix: Option<String>,
+    ) -> Result<Vec<model::UniqueKey>> {
+        Ok(self.answers(&it)?.unique_keys(table, optional(&prefix)?))
+    }
+
+    fn rejected_guesses(
+        &mut self,
+        it: Handle,
+        table: u32,
+        prefix: Option<String>,
+    ) -> Result<Vec<model::RejectedGuess>> {
+        Ok(self.answers(&it)?.rejected_guesses(table, optional(&prefix)?))
+    }
+
     fn indexes(&mut self, it: Handle, table: u32) -> Result<Vec<model::Index>> {
         Ok(self.answers(&it)?.indexes(table))
     }
