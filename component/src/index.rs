@@ -1,11 +1,12 @@
 //! Gives `ivd-discovery` the host's catalog to read, and the host's blobs to answer from.
 
 use crate::query::{Blob, Catalog};
+use crate::relationships::{relationships, unique_keys};
 use crate::{Database, STORAGE_PREFIX, ToolError, model};
 use ivd_catalog::Pair;
-use ivd_catalog::model::{Attribute, Caption, Column, Constraint, KeyColumn, Table};
-use ivd_discovery::joining::Origin;
-use ivd_discovery::{Index, Reference, Source, Store};
+use ivd_catalog::model::{Attribute, Caption, Column, Table};
+use ivd_catalog::relationships::{RejectedGuess, Relationship, UniqueKey};
+use ivd_discovery::{Index, Source, Store};
 
 /// Builds the index of one snapshot.
 pub fn prepare(catalog: &Catalog) -> Vec<Blob> {
@@ -49,7 +50,6 @@ impl Source for Imported<'_> {
     fn table(&self, id: u32) -> Option<Table> {
         let model::Table { name, schema, bare_name, kind, description, row_estimate, .. } =
             self.0.table(id)?;
-        let key = |columns: Vec<model::KeyColumn>| convert!(columns => KeyColumn { name });
         Some(Table {
             name,
             schema,
@@ -60,7 +60,6 @@ impl Source for Imported<'_> {
             columns: convert!(self.0.columns(id) => Column {
                 name, data_type, nullable, description; enum_values: Option::unwrap_or_default
             }),
-            constraints: convert!(self.0.constraints(id) => Constraint { kind; columns: key }),
             attributes: convert!(self.0.attributes(id) => Attribute { column, name, value }),
             captions: convert!(self.0.captions(id) => Caption { column, caption, description }),
             ..Table::default()
@@ -71,18 +70,19 @@ impl Source for Imported<'_> {
         self.0.pair(id, storage_prefix).map(|it| Pair { view: it.view, storage: it.storage })
     }
 
-    fn references(&self, table: u32) -> Vec<Reference> {
-        let column = |it: model::ColumnPair| KeyColumn::new(it.column, it.referenced);
-        let reference = |it: model::Reference| Reference {
-            table,
-            target: it.target,
-            columns: it.columns.into_iter().map(column).collect(),
-            origin: match it.origin {
-                model::Origin::ForeignKey => Origin::ForeignKey,
-                model::Origin::Annotation => Origin::Annotation,
-                model::Origin::RefTable => Origin::RefTable,
-            },
-        };
-        self.0.references(table).into_iter().map(reference).collect()
+    fn relationships(&self, id: u32, storage_prefix: &str) -> Vec<Relationship> {
+        relationships(self.0, id, storage_prefix)
+    }
+
+    fn unique_keys(&self, id: u32, storage_prefix: &str) -> Vec<UniqueKey> {
+        unique_keys(self.0, id, storage_prefix)
+    }
+
+    fn excluded_guesses(&self, id: u32, storage_prefix: &str) -> Vec<RejectedGuess> {
+        let declared = self.0.ref_tables(id, Some(storage_prefix)).into_iter();
+        let rejected = self.0.rejected_guesses(id, Some(storage_prefix)).into_iter();
+        (declared.map(|it| RejectedGuess { column: it.column, target: None }))
+            .chain(rejected.map(|it| RejectedGuess { column: it.column, target: it.target }))
+            .collect()
     }
 }

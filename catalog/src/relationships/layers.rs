@@ -1,6 +1,6 @@
 //! A table as SQL should see it: for a pair, the view's columns with the keys of both halves.
 
-use super::{Cardinality, ENFORCED, UniqueKey, VALIDATED};
+use super::{Cardinality, ENFORCED, INACTIVE, UniqueKey, VALIDATED};
 use crate::model::{PRIMARY_KEY, UNIQUE};
 use crate::names::only;
 use crate::{SnapshotRef, archived};
@@ -57,7 +57,7 @@ impl<'a> Layers<'a> {
             // An expression is no column's name, so an index on one gives no key.
             let indexes = self.halves().flat_map(|id| self.snapshot.indexes(id));
             let indexes = indexes
-                .filter(|it| it.unique && it.predicate.is_none())
+                .filter(|it| it.unique && it.predicate.is_none() && is_active(it))
                 .map(|it| self.key(it.columns.iter().map(|it| it.as_str()), false));
             let mut all: Vec<UniqueKey> = constraints.chain(indexes).flatten().collect();
             all.sort_by_key(|key| !key.primary);
@@ -109,5 +109,11 @@ pub(super) fn holds(constraint: &archived::Constraint) -> bool {
     !constraint.extra.iter().chain(of_columns).any(|field| {
         (field.name == ENFORCED || field.name == VALIDATED)
             && matches!(field.value, archived::Value::Boolean(false))
+    })
+}
+
+fn is_active(index: &archived::Index) -> bool {
+    !index.extra.iter().any(|field| {
+        field.name == INACTIVE && matches!(field.value, archived::Value::Boolean(true))
     })
 }

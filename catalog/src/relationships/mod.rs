@@ -19,6 +19,8 @@ use layers::Layers;
 pub const ENFORCED: &str = "ENFORCED";
 /// A field of a constraint that is false where older rows may break it.
 pub const VALIDATED: &str = "VALIDATED";
+/// A field of an index that is true where it is switched off.
+pub const INACTIVE: &str = "INACTIVE";
 /// A field of a foreign key's last column that is true where it holds a range of time.
 pub const PERIOD: &str = "PERIOD";
 /// A field of an annotated reference's first column: the condition under which it holds.

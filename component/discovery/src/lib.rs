@@ -17,4 +17,4 @@ pub use index::Index;
 pub use key::Store;
 pub use language::question::{MAX_WORDS, Question};
 pub use prepare::prepare;
-pub use source::{Reference, Source};
+pub use source::Source;

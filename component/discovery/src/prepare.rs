@@ -7,7 +7,7 @@ use crate::joining::joins::Joiner;
 use crate::joining::outline::{Field, Outline, TypeFamily};
 use crate::key::{Key, Written};
 use crate::source::Source;
-use ivd_catalog::model::{Column, PRIMARY_KEY, Table, UNIQUE};
+use ivd_catalog::model::{Column, Table};
 
 /// Builds the index of one snapshot, as blobs with their keys.
 pub fn prepare(catalog: &impl Source, storage_prefix: &str) -> Vec<(String, Vec<u8>)> {
@@ -26,13 +26,20 @@ pub fn prepare(catalog: &impl Source, storage_prefix: &str) -> Vec<(String, Vec<
 
     let mut written = Written::new();
     terms.write(&mut written);
-    let joiner =
-        Joiner { outlines: &outlines, shown_as: &shown_as, guesser: Guesser::new(&outlines) };
+    for (id, outline) in ids.clone().zip(&mut outlines) {
+        outline.set_keys(&catalog.unique_keys(id, storage_prefix));
+    }
+    let joiner = Joiner { outlines: &outlines, guesser: Guesser::new(&outlines) };
     let mut links = Vec::new();
-    for (id, pair) in ids.clone().zip(&pairs) {
-        let layers = pair.map_or(vec![id], |pair| vec![pair.view, pair.storage]);
-        let layers = layers.into_iter().filter(|_| shown_as[id as usize] == id);
-        let joins = joiner.joins(id, layers.flat_map(|it| catalog.references(it)).collect());
+    for id in ids.clone() {
+        let joins = match shown_as[id as usize] == id {
+            true => joiner.joins(
+                id,
+                catalog.relationships(id, storage_prefix),
+                &catalog.excluded_guesses(id, storage_prefix),
+            ),
+            false => Vec::new(),
+        };
         links.push(joins.iter().map(|join| join.link()).collect());
         if !joins.is_empty() {
             written.push((Key::Joins(id), serde_json::to_vec(&joins).unwrap_or_default()));
@@ -71,7 +78,6 @@ fn read_table(id: u32, table: &Table, storage: Option<&Table>, terms: &mut Terms
             outline.columns[place].is_nullable &= column.nullable != Some(false);
         }
         read_labels(layer, &outline, add);
-        read_keys(layer, &mut outline);
     }
     outline
 }
@@ -96,17 +102,5 @@ fn read_labels(layer: &Table, outline: &Outline, mut add: impl FnMut(Option<usiz
     for row in &layer.attributes {
         add(&row.column, Sort::Prose, row.name.rsplit('.').next());
         add(&row.column, Sort::Prose, row.value.as_deref());
-    }
-}
-
-fn read_keys(layer: &Table, outline: &mut Outline) {
-    for key in layer.constraints.iter().filter(|key| key.kind == PRIMARY_KEY || key.kind == UNIQUE)
-    {
-        let places: Option<Vec<_>> = key.columns.iter().map(|it| outline.place(&it.name)).collect();
-        let Some(places) = places.filter(|places| !places.is_empty()) else { continue };
-        if key.kind == PRIMARY_KEY {
-            outline.primary_key.clone_from(&places);
-        }
-        outline.unique_keys.push(places);
     }
 }

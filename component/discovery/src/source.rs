@@ -1,32 +1,25 @@
 //! Where a catalog is read from: a snapshot, or the host of a guest.
 
-use crate::joining::Origin;
-use ivd_catalog::archived::{self, Text};
-use ivd_catalog::model::{KeyColumn, Table};
+use ivd_catalog::archived;
+use ivd_catalog::model::Table;
+use ivd_catalog::relationships::{RejectedGuess, Relationship, UniqueKey};
 use ivd_catalog::{Pair, SnapshotRef};
 
 /// A catalog whose tables go by their position in name order.
 pub trait Source {
     /// Every table's id is below this.
     fn table_count(&self) -> u32;
-    /// A table with its columns, constraints, attributes and captions.
+    /// A table with its columns, attributes and captions.
     fn table(&self, id: u32) -> Option<Table>;
     /// The pair that a table is either half of.
     fn pair(&self, id: u32, storage_prefix: &str) -> Option<Pair>;
-    /// Every stated way to join from a table.
-    fn references(&self, id: u32) -> Vec<Reference>;
-}
-
-/// A stated way to join from a table.
-pub struct Reference {
-    /// The table that refers.
-    pub table: u32,
-    /// The table that is referred to, where the catalog has it.
-    pub target: Option<u32>,
-    /// In key order.
-    pub columns: Vec<KeyColumn>,
-    /// Who states it.
-    pub origin: Origin,
+    /// Every stated way in which a table refers to another.
+    fn relationships(&self, id: u32, storage_prefix: &str) -> Vec<Relationship>;
+    /// The primary key first.
+    fn unique_keys(&self, id: u32, storage_prefix: &str) -> Vec<UniqueKey>;
+    /// The guesses that the operator has struck out, and every guess about a column that declares
+    /// its target, though the catalog may lack that table.
+    fn excluded_guesses(&self, id: u32, storage_prefix: &str) -> Vec<RejectedGuess>;
 }
 
 impl Source for SnapshotRef {
@@ -42,18 +35,18 @@ impl Source for SnapshotRef {
         self.pair(id, storage_prefix)
     }
 
-    fn references(&self, table: u32) -> Vec<Reference> {
-        let column = |it: &archived::KeyColumn| KeyColumn::new(&*it.name, it.referenced.owned());
-        let reference = |link: &archived::Link| Reference {
-            table,
-            target: link.target.as_ref().map(|id| id.to_native()),
-            columns: link.columns.iter().map(column).collect(),
-            origin: match link.origin {
-                archived::Origin::ForeignKey => Origin::ForeignKey,
-                archived::Origin::Annotation => Origin::Annotation,
-                archived::Origin::RefTable => Origin::RefTable,
-            },
-        };
-        self.references(table).iter().map(reference).collect()
+    fn relationships(&self, id: u32, storage_prefix: &str) -> Vec<Relationship> {
+        self.relationships(id, Some(storage_prefix))
+    }
+
+    fn unique_keys(&self, id: u32, storage_prefix: &str) -> Vec<UniqueKey> {
+        self.unique_keys(id, Some(storage_prefix))
+    }
+
+    fn excluded_guesses(&self, id: u32, storage_prefix: &str) -> Vec<RejectedGuess> {
+        let declared = self.ref_tables(id, Some(storage_prefix)).into_iter();
+        (declared.map(|it| RejectedGuess { column: it.column.to_owned(), target: None }))
+            .chain(self.rejected_guesses(id, Some(storage_prefix)))
+            .collect()
     }
 }

@@ -3,8 +3,8 @@
 use super::graph::Link;
 use super::guesses::Guesser;
 use super::outline::Outline;
-use crate::Reference;
 use ivd_catalog::names::fold_accents;
+use ivd_catalog::relationships::{self, Cardinality, RejectedGuess, Relationship};
 use serde::{Deserialize, Serialize};
 
 /// Parts of the names of columns that say who wrote a row.
@@ -43,6 +43,8 @@ pub enum Origin {
     Annotation,
     /// A column's `ns.ref_table`.
     RefTable,
+    /// A view, a routine or a saved query.
+    Sql,
     /// Names and types alone.
     Guess,
 }
@@ -57,120 +59,68 @@ impl Join {
             is_repeated: false,
         }
     }
-
-    fn covers(&self, other: &Self) -> bool {
-        let has =
-            |(column, _): &(String, String)| self.columns.iter().any(|(own, _)| own == column);
-        self.to == other.to
-            && match other.is_assumed {
-                true => other.columns.iter().all(has),
-                false => self.columns == other.columns,
-            }
-    }
 }
 
 pub struct Joiner<'a> {
     pub outlines: &'a [Outline],
-    /// For each id, that of its view, or else itself.
-    pub shown_as: &'a [u32],
     pub guesser: Guesser<'a>,
 }
 
-/// The places of a column and of its counterpart.
-type Places = Vec<(usize, usize)>;
-
 impl Joiner<'_> {
-    /// The joins from a table, given its references and its storage table's.
-    pub fn joins(&self, table: u32, references: Vec<Reference>) -> Vec<Join> {
+    /// The stated joins from a table, and the guesses about its other columns.
+    pub fn joins(
+        &self,
+        table: u32,
+        stated: Vec<Relationship>,
+        excluded: &[RejectedGuess],
+    ) -> Vec<Join> {
         let outline = &self.outlines[table as usize];
-        let places = |reference: &Reference| -> Vec<usize> {
-            reference.columns.iter().filter_map(|pair| outline.place(&pair.name)).collect()
-        };
-        let all: Vec<usize> = references.iter().flat_map(places).collect();
-        // Where a view's column and its storage column disagree, the view is right.
-        let is_overruled = |stored: &Reference| {
-            let own =
-                references.iter().filter(|it| it.table == table && places(it) == places(stored));
-            let mut targets = own.map(|it| self.target(it)).peekable();
-            targets.peek().is_some() && targets.all(|to| to != self.target(stored))
-        };
-        let mut found: Vec<Join> = references
-            .iter()
-            .filter(|it| it.table == table || !is_overruled(it))
-            .filter_map(|it| self.declared(table, it))
-            .collect();
-        for column in (0..outline.columns.len()).filter(|column| !all.contains(column)) {
-            let targets = self.guesser.targets(table, column).into_iter();
-            found.extend(
-                targets.map(|to| self.join(table, to.table, &[(column, to.column)], Origin::Guess)),
-            );
-        }
-        found.sort_by_key(|join| (join.origin, std::cmp::Reverse(join.columns.len())));
-        let mut joins: Vec<Join> = Vec::new();
-        for join in found {
-            if !joins.iter().any(|known| known.covers(&join)) {
-                joins.push(join);
+        let mut joins: Vec<Join> = stated.iter().filter_map(|it| self.stated(it)).collect();
+        for (at, column) in outline.columns.iter().enumerate() {
+            if stated.iter().flat_map(Relationship::own_columns).any(|it| it == column.name) {
+                continue;
             }
+            let is_excluded = |to: u32| {
+                excluded
+                    .iter()
+                    .any(|it| it.column == column.name && it.target.is_none_or(|it| it == to))
+            };
+            let targets =
+                self.guesser.targets(table, at).into_iter().filter(|to| !is_excluded(to.table));
+            joins.extend(
+                targets.map(|to| self.join(table, to.table, &[(at, to.column)], Origin::Guess)),
+            );
         }
         joins.sort_by_key(|join| join.columns.last().and_then(|(column, _)| outline.place(column)));
         joins
     }
 
-    fn target(&self, reference: &Reference) -> Option<u32> {
-        self.shown_as.get(reference.target? as usize).copied()
-    }
-
-    /// None where a column on either side is not shown, or the target has no key to assume.
-    fn declared(&self, table: u32, reference: &Reference) -> Option<Join> {
-        let target = self.target(reference)?;
-        let (from, to) = (&self.outlines[table as usize], &self.outlines[target as usize]);
-        let columns: Vec<usize> =
-            reference.columns.iter().map(|it| from.place(&it.name)).collect::<Option<_>>()?;
-        let named: Option<Vec<&String>> =
-            reference.columns.iter().map(|it| it.referenced.as_ref()).collect();
-        let places: Places = match &named {
-            Some(names) => columns
-                .iter()
-                .zip(names)
-                .map(|(at, name)| Some((*at, to.place(name)?)))
-                .collect::<Option<_>>()?,
-            None => self.assumed(from, &columns, target)?,
+    /// None where the target has no key to assume.
+    fn stated(&self, stated: &Relationship) -> Option<Join> {
+        let [from, to] = [stated.table, stated.target].map(|id| &self.outlines[id as usize]);
+        let places = stated.columns.iter().map(|pair| {
+            let referenced = match &pair.referenced {
+                Some(name) => to.place(name),
+                None => self.guesser.key(stated.target).or_else(|| to.place(&pair.column)),
+            };
+            Some((from.place(&pair.column)?, referenced?))
+        });
+        let places: Vec<_> = places.collect::<Option<_>>()?;
+        let origin = match stated.origin {
+            relationships::Origin::ForeignKey => Origin::ForeignKey,
+            relationships::Origin::Annotation => Origin::Annotation,
+            relationships::Origin::RefTable => Origin::RefTable,
+            relationships::Origin::Sql => Origin::Sql,
+            relationships::Origin::Guess => Origin::Guess,
         };
         // A key that declares its own table would join each row to itself.
-        let is_idle = table == target && places.iter().all(|(column, other)| column == other);
+        let is_idle = stated.table == stated.target && places.iter().all(|(a, b)| a == b);
         (!is_idle).then(|| Join {
-            is_assumed: named.is_none(),
-            ..self.join(table, target, &places, reference.origin)
+            is_assumed: stated.key_assumed,
+            is_unique: stated.cardinality == Cardinality::OneToOne,
+            is_nullable: stated.optional,
+            ..self.join(stated.table, stated.target, &places, origin)
         })
-    }
-
-    /// Pairs columns with the target's key.
-    fn assumed(&self, from: &Outline, columns: &[usize], target: u32) -> Option<Places> {
-        let to = &self.outlines[target as usize];
-        let namesake = |column: usize| to.place(&from.columns[column].name);
-        match (columns, &to.primary_key[..]) {
-            (_, key) if key.len() == columns.len() => {
-                Some(columns.iter().copied().zip(key.iter().copied()).collect())
-            }
-            (&[column], []) => {
-                Some(vec![(column, self.guesser.key(target).or_else(|| namesake(column))?)])
-            }
-            // One column declares for a key of several, such as a company's and a number. The rest
-            // must be there under their own names, or the join would match rows of other companies.
-            (&[column], key) => {
-                let counterpart = |part: usize| from.place(&to.columns[part].name);
-                let own_part = namesake(column)
-                    .filter(|part| key.contains(part))
-                    .or_else(|| key.iter().copied().find(|part| counterpart(*part).is_none()))
-                    .or(key.last().copied())?;
-                key.iter()
-                    .map(|&part| {
-                        Some((if part == own_part { column } else { counterpart(part)? }, part))
-                    })
-                    .collect()
-            }
-            _ => None,
-        }
     }
 
     fn join(&self, table: u32, target: u32, places: &[(usize, usize)], origin: Origin) -> Join {

@@ -1,6 +1,7 @@
 //! The little that joins need to know of a table, kept for all tables at once.
 
 use ivd_catalog::names::position;
+use ivd_catalog::relationships::UniqueKey;
 
 /// A table, or a pair as one. That of a storage table is empty.
 #[derive(Default)]
@@ -34,6 +35,16 @@ pub enum TypeFamily {
 }
 
 impl Outline {
+    pub fn set_keys(&mut self, keys: &[UniqueKey]) {
+        for key in keys {
+            let places: Option<Vec<_>> = key.columns.iter().map(|it| self.place(it)).collect();
+            if key.primary {
+                self.primary_key = places.clone().unwrap_or_default();
+            }
+            self.unique_keys.extend(places);
+        }
+    }
+
     pub fn place(&self, column: &str) -> Option<usize> {
         position(self.columns.iter().map(|it| it.name.as_str()), column)
     }
