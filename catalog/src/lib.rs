@@ -7,6 +7,7 @@
 mod answers;
 pub mod archived;
 mod blobs;
+pub mod families;
 mod frozen;
 mod keys;
 mod links;
