@@ -8,6 +8,11 @@ pub trait Write {
     fn fraction(&mut self, fraction: f32) {
         self.number((fraction * 127.0).round() as u32);
     }
+    /// Items behind their count.
+    fn list<Item>(&mut self, items: &[Item], write: impl Fn(&mut Self, &Item)) {
+        self.number(items.len() as u32);
+        items.iter().for_each(|item| write(self, item));
+    }
 }
 
 impl Write for Vec<u8> {
@@ -48,6 +53,11 @@ impl<'a> Reader<'a> {
 
     pub fn text(&mut self) -> Option<&'a str> {
         str::from_utf8(self.bytes()?).ok()
+    }
+
+    /// Items behind their count.
+    pub fn list<Item>(&mut self, read: impl Fn(&mut Self) -> Option<Item>) -> Vec<Item> {
+        (0..self.number().unwrap_or(0)).map_while(|_| read(self)).collect()
     }
 
     /// Pairs of a number and a fraction, up to the end.

@@ -1,9 +1,11 @@
 //! Answers from the blobs that `prepare` wrote.
 
+use crate::families;
 use crate::finding::ranking::{self, Ranked};
 use crate::joining::{Graph, Join};
 use crate::key::{Key, Store};
 use crate::language::question::Question;
+use ivd_catalog::families::Families;
 
 /// The index of one snapshot.
 pub struct Index<'a> {
@@ -21,6 +23,11 @@ impl<'a> Index<'a> {
     /// The best tables for a question, best first.
     pub fn rank(&self, question: &Question, limit: usize) -> Vec<Ranked> {
         ranking::rank(question, &self.graph, limit, self.store)
+    }
+
+    /// The tables that are copies of one another. Each call reads them anew.
+    pub fn families(&self) -> Families {
+        families::read(&self.store.read(Key::Families))
     }
 
     /// Every way in which a table refers to another, or to itself.

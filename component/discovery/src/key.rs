@@ -8,6 +8,8 @@ use std::fmt;
 pub enum Key {
     /// Which tables are next to which.
     Graph,
+    /// The tables that are copies of one another.
+    Families,
     /// The joins from one table.
     Joins(u32),
     /// The known words that start with one letter, and the terms that each stands for.
@@ -25,6 +27,7 @@ impl fmt::Display for Key {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Graph => write!(out, "graph"),
+            Self::Families => write!(out, "families"),
             Self::Joins(table) => write!(out, "j/{table}"),
             Self::Words(letter) => write!(out, "w/{letter}"),
             Self::Tables(term) => write!(out, "t/{term}"),

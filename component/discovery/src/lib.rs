@@ -4,12 +4,14 @@
 //! on those, and reads only the few that it needs. A pair is one table here, under its view's id.
 
 mod bytes;
+mod families;
 mod finding;
 mod index;
 pub mod joining;
 mod key;
 mod language;
 mod prepare;
+mod profile;
 mod source;
 
 pub use finding::ranking::Ranked;

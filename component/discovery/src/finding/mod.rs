@@ -3,4 +3,5 @@
 mod flow;
 pub mod ranking;
 pub mod terms;
+pub mod texts;
 mod vocabulary;
