@@ -18,11 +18,11 @@ pub struct Supplement {
 /// One object cannot exist without another, so it is hidden with it.
 #[derive(Archive, Serialize, Deserialize, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Dependency {
-    /// A sequence, type or routine, spelled as the catalog spells it.
+    /// Such as a sequence, spelled as the catalog spells it.
     pub object: String,
-    /// The table or type that it belongs to or is made of.
+    /// The table that it belongs to.
     pub on: String,
-    /// Where it depends on one column of that table.
+    /// Where it belongs to one column of that table.
     pub column: Option<String>,
 }
 

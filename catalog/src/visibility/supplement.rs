@@ -1,6 +1,6 @@
 //! Takes what is hidden out of a [`Supplement`].
 
-use super::Hidden;
+use super::hidden::Hidden;
 use crate::Supplement;
 
 /// It names every field, so that a new one cannot pass unseen.
@@ -15,6 +15,7 @@ pub(super) fn narrow(whole: Supplement, hidden: &Hidden<'_>) -> Supplement {
         hidden.shows_column(&it.table, &it.column)
             && it.target.as_ref().is_none_or(|target| hidden.shows_table(target))
     });
-    dependencies.retain(|it| hidden.shows_table(&it.on));
+    // They serve only to find what is hidden.
+    dependencies.clear();
     Supplement { dependencies, learned_joins, rejected_references }
 }

@@ -11,8 +11,8 @@ mod verifier;
 use super::remote::{self, Driver, GRACE};
 use super::{Connection, Engine, Result, Rows, Target, Version};
 use futures_util::TryStreamExt;
-use ivd_catalog::Catalog;
 use ivd_catalog::model::Value;
+use ivd_catalog::{Catalog, Supplement};
 use session::{Session, sql};
 use settings::Settings;
 use std::time::{Duration, Instant};
@@ -141,6 +141,15 @@ impl Connection for Postgres {
             }
             outcome => outcome,
         }
+    }
+
+    fn supplement(&mut self, catalog: &Catalog) -> Result<Supplement> {
+        self.on_catalog(&[], |session| {
+            let mut supplement = Supplement::default();
+            supplement.dependencies =
+                session.map(sql!("owners"), |row| objects::owner(row, catalog))?;
+            Ok(supplement)
+        })
     }
 
     fn schema_version(&mut self) -> Result<Version> {

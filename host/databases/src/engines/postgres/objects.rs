@@ -4,6 +4,7 @@ use super::types::Types;
 use crate::engines::Result;
 use ivd_catalog::Catalog;
 use ivd_catalog::model::{Definition, Direction, Field, Parameter, Routine, Value};
+use ivd_catalog::supplement::Dependency;
 use tokio_postgres::Row;
 
 pub fn routine(row: &Row, catalog: &Catalog) -> Result<Routine> {
@@ -60,5 +61,13 @@ pub fn definition(row: &Row, catalog: &Catalog, types: &Types) -> Result<Definit
         values: types.enum_values(oid),
         description: row.try_get("description")?,
         extra: rules.into_iter().filter_map(field).collect(),
+    })
+}
+
+pub fn owner(row: &Row, catalog: &Catalog) -> Result<Dependency> {
+    Ok(Dependency {
+        object: catalog.qualify(row.try_get("schema")?, row.try_get("name")?),
+        on: catalog.qualify(row.try_get("owner_schema")?, row.try_get("owner")?),
+        column: row.try_get("column")?,
     })
 }

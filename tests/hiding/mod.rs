@@ -1,5 +1,8 @@
 //! What an endpoint's patterns hide is in no answer.
 
+mod arbitrary;
+mod names;
+
 use crate::support::*;
 
 /// Each hidden name holds `gizli` or `maas`, and is used wherever a name can be.
@@ -22,23 +25,18 @@ const ANNOTATIONS: &str = "
 
 /// Asks every tool about everything, in words that hold no hidden name themselves.
 fn everything_said(endpoint: &Endpoint) -> String {
+    let names = "personel izin ozet yeni by_pay well_paid GIZL_BORDRO BORDRO a i";
+    said_about(endpoint, &names.split(' ').collect::<Vec<_>>())
+}
+
+/// What every tool, completion and prompt says of each name, in lower case. The first is a table's.
+fn said_about(endpoint: &Endpoint, names: &[&str]) -> String {
     let tools = pick(&endpoint.rpc("tools/list", json!({}))["result"]["tools"], &["name"]);
     let mut said = Vec::new();
-    for name in [
-        "personel",
-        "izin",
-        "ozet",
-        "yeni",
-        "by_pay",
-        "well_paid",
-        "GIZL_BORDRO",
-        "BORDRO",
-        "a",
-        "i",
-    ] {
+    for name in names {
         let arguments = json!({
             "table": name, "object": name, "name": name, "text": name, "question": name, "scope": "ALL",
-            "tables": [name, "personel"], "sql": format!("SELECT maa FROM {name}"), "topic": "start",
+            "limit": 50, "tables": [name, names[0]], "sql": format!("SELECT maa FROM {name}"), "topic": "start",
         });
         said.extend(
             tools
@@ -63,7 +61,7 @@ fn everything_said(endpoint: &Endpoint) -> String {
     for prompt in pick(&endpoint.rpc("prompts/list", json!({}))["result"]["prompts"], &["name"]) {
         let (reference, arguments) = (
             json!({"type": "ref/prompt", "name": prompt}),
-            json!({"table": "personel", "question": "ad"}),
+            json!({"table": names[0], "question": "ad"}),
         );
         let column = json!({"ref": reference, "argument": {"name": "column", "value": ""}, "context": {"arguments": arguments}});
         said.push(endpoint.rpc("completion/complete", column));
@@ -71,6 +69,21 @@ fn everything_said(endpoint: &Endpoint) -> String {
     }
     said.push(endpoint.rpc("resources/list", json!({})));
     json!(said).to_string().to_lowercase()
+}
+
+#[track_caller]
+fn assert_lacks(said: &str, hidden: &[&str]) {
+    for name in hidden {
+        let before = |at: usize| said.floor_char_boundary(at.saturating_sub(300));
+        assert_eq!(said.find(name).map(|at| &said[before(at)..at + name.len()]), None);
+    }
+}
+
+/// The bytes of an endpoint's packed file, as text in lower case.
+fn packed(site: &Site, endpoint: &str) -> String {
+    let ran = site.run(&["pack", "--endpoint", endpoint, "--output", "packed.wasm"]);
+    assert!(ran.ok, "{ran:?}");
+    String::from_utf8_lossy(&std::fs::read(site.path("packed.wasm")).unwrap()).to_ascii_lowercase()
 }
 
 fn firm(patterns: &str) -> Served {
@@ -94,12 +107,7 @@ fn no_answer_holds_a_hidden_name() {
     );
     let said = everything_said(&server);
     assert_has(&said, &["ad_dolu", "yillik"]);
-    for hidden in ["gizli", "maas"] {
-        let around = said
-            .find(hidden)
-            .map(|at| &said[said.floor_char_boundary(at.saturating_sub(300))..at + hidden.len()]);
-        assert_eq!(around, None);
-    }
+    assert_lacks(&said, &["gizli", "maas"]);
 }
 
 #[test]
