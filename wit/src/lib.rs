@@ -35,7 +35,19 @@ pub mod host {
             default: trappable,
         },
         exports: { default: async },
+        with: { "ivd:mcp/catalog-query.catalog": OpenCatalog },
     });
+
+    /// What a `catalog` handle stands for: one database's snapshot, as an endpoint shows it.
+    #[derive(Clone)]
+    pub struct OpenCatalog {
+        /// The record's name.
+        pub database: String,
+        pub snapshot: std::sync::Arc<ivd_catalog::Snapshot>,
+        /// Its age, where it could not be revalidated.
+        pub stale: Option<std::time::Duration>,
+        pub shows_source: bool,
+    }
 
     pub use ivd::mcp::{catalog_model as model, catalog_query as query, endpoint};
 

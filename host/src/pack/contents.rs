@@ -1,18 +1,20 @@
 //! Reads all that an endpoint shows, and nothing that it does not.
 
-use crate::registry::{OpenError, Registry, Visible};
+use crate::registry::Registry;
 use crate::sandbox::{Component, Environment};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use futures_util::future::join_all;
 use ivd_catalog::names::same;
 use ivd_catalog::packed::{Contents, Database};
 use ivd_catalog::{Snapshot, TooLarge};
+use ivd_wit::host::OpenCatalog;
+use ivd_wit::host::query::Error as OpenError;
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::time::Instant;
 
 /// No client is waiting, so a slow load may take far longer than `limits.time`.
-const PATIENCE: Duration = Duration::from_secs(600);
+const LOAD_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// Fails unless every database can be read: a file with one missing would hide that for good.
 pub async fn gather(
@@ -36,17 +38,17 @@ pub async fn gather(
     ensure!(!records.is_empty(), "there is no database to pack; give a URL, or --config");
 
     progress(format!("Reading {}", names.join(", ")));
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + LOAD_TIMEOUT;
     let opened = records.iter().map(|record| environment.scope.open_record(record, deadline));
-    let visibles = all_or_causes(join_all(opened).await)?;
+    let catalogs = all_or_causes(join_all(opened).await)?;
 
     let mut databases = Vec::new();
-    for (record, visible) in records.iter().zip(visibles) {
-        let name = visible.database.clone();
+    for (record, catalog) in records.iter().zip(catalogs) {
+        let name = catalog.database.clone();
         progress(format!("Indexing {name}"));
-        let blobs = (component.blobs(environment, &visible).await)
+        let blobs = (component.blobs(&catalog, &environment.limits).await)
             .map_err(|fault| anyhow!("cannot index {name}: the component {fault}"))?;
-        let snapshot = Arc::clone(&visible.snapshot);
+        let snapshot = Arc::clone(&catalog.snapshot);
         let snapshot = if config.show_source { snapshot } else { without_source(snapshot)? };
         let engine = record.config().url.engine.name.to_owned();
         databases.push(Database::new(name, engine, &snapshot, &blobs));
@@ -63,11 +65,11 @@ pub async fn gather(
     })
 }
 
-fn all_or_causes(outcomes: Vec<Result<Visible, OpenError>>) -> Result<Vec<Arc<Visible>>> {
-    let (mut visibles, mut causes) = (Vec::new(), Vec::new());
+fn all_or_causes(outcomes: Vec<Result<OpenCatalog, OpenError>>) -> Result<Vec<OpenCatalog>> {
+    let (mut catalogs, mut causes) = (Vec::new(), Vec::new());
     for outcome in outcomes {
         match outcome {
-            Ok(visible) => visibles.push(Arc::new(visible)),
+            Ok(catalog) => catalogs.push(catalog),
             Err(OpenError::Unreachable(why) | OpenError::QueryFailed(why)) => causes.push(why),
             Err(OpenError::UnknownDatabase | OpenError::NoDatabase) => {
                 causes.push("A database has left the registry.".to_owned());
@@ -75,7 +77,7 @@ fn all_or_causes(outcomes: Vec<Result<Visible, OpenError>>) -> Result<Vec<Arc<Vi
         }
     }
     ensure!(causes.is_empty(), "{}", causes.join("\n"));
-    Ok(visibles)
+    Ok(catalogs)
 }
 
 /// A host withholds source when it is asked. Whoever has a packed file need not ask.

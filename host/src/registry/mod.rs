@@ -13,7 +13,7 @@ use ivd_catalog::names::same;
 pub use listing::Listing;
 use master::{Master, Need};
 pub use record::{Opened, Record};
-pub use scope::{OpenError, Scope, Visible};
+pub use scope::Scope;
 use std::sync::Arc;
 
 pub struct Registry {

@@ -5,9 +5,10 @@ use super::master::Need;
 use super::revalidation::RETRY_INTERVAL;
 use super::{Opened, Record, Registry};
 use crate::config::endpoint::Endpoint;
-use ivd_catalog::Snapshot;
 use ivd_catalog::names::same;
 use ivd_databases::engines::DatabaseError;
+use ivd_wit::host::OpenCatalog;
+use ivd_wit::host::query::Error as OpenError;
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::time::{Instant, timeout};
@@ -18,23 +19,6 @@ const MAX_FAILURES_TOLD: usize = 5;
 pub struct Scope {
     registry: Arc<Registry>,
     endpoint: Arc<Endpoint>,
-}
-
-/// One database's snapshot, as the endpoint shows it.
-#[derive(Clone)]
-pub struct Visible {
-    pub database: String,
-    pub snapshot: Arc<Snapshot>,
-    pub stale: Option<Duration>,
-}
-
-/// As the WIT's `catalog-query.error`.
-#[derive(Clone, Debug)]
-pub enum OpenError {
-    UnknownDatabase,
-    NoDatabase,
-    Unreachable(String),
-    QueryFailed(String),
 }
 
 impl Scope {
@@ -60,7 +44,11 @@ impl Scope {
     }
 
     /// Opens the named record; or else the default; or else the first that connects.
-    pub async fn open(&self, name: Option<&str>, deadline: Instant) -> Result<Visible, OpenError> {
+    pub async fn open(
+        &self,
+        name: Option<&str>,
+        deadline: Instant,
+    ) -> Result<OpenCatalog, OpenError> {
         let (name, pin) = (name.map(str::trim), self.endpoint.pin.as_deref());
         if name.zip(pin).is_some_and(|(name, pin)| !same(name, pin)) {
             return Err(OpenError::UnknownDatabase);
@@ -97,20 +85,20 @@ impl Scope {
         &self,
         record: &Arc<Record>,
         deadline: Instant,
-    ) -> Result<Visible, OpenError> {
+    ) -> Result<OpenCatalog, OpenError> {
         self.show(record, record.open(deadline).await).await
     }
 
     /// As [`Self::open_record`], without waiting on one that is known to be down.
-    pub async fn glance(
+    pub async fn open_unless_down(
         &self,
         record: &Arc<Record>,
         deadline: Instant,
-    ) -> Result<Visible, OpenError> {
+    ) -> Result<OpenCatalog, OpenError> {
         self.show(record, record.open_unless_down(Duration::ZERO, deadline).await).await
     }
 
-    async fn first_that_connects(&self, deadline: Instant) -> Result<Visible, OpenError> {
+    async fn first_that_connects(&self, deadline: Instant) -> Result<OpenCatalog, OpenError> {
         let (arrived, registry, mut failures) = (Instant::now(), &self.registry, Vec::new());
         if let Some(outcome) = self.first_of(&registry.configured, deadline, &mut failures).await {
             return outcome;
@@ -127,8 +115,8 @@ impl Scope {
         // earnest, in case one is just back.
         if !records.is_empty() && arrived.elapsed() < RETRY_INTERVAL {
             let retries = records.iter().map(|record| Box::pin(self.open_record(record, deadline)));
-            if let Ok((visible, _)) = futures_util::future::select_ok(retries).await {
-                return Ok(visible);
+            if let Ok((catalog, _)) = futures_util::future::select_ok(retries).await {
+                return Ok(catalog);
             }
         }
         if failures.len() > MAX_FAILURES_TOLD {
@@ -148,17 +136,17 @@ impl Scope {
         records: &[Arc<Record>],
         deadline: Instant,
         failures: &mut Vec<String>,
-    ) -> Option<Result<Visible, OpenError>> {
+    ) -> Option<Result<OpenCatalog, OpenError>> {
         for (at, record) in records.iter().enumerate() {
-            let mut glance = std::pin::pin!(record.open_unless_down(RETRY_INTERVAL, deadline));
-            let opened = match timeout(record.config().options.max_wait, &mut glance).await {
+            let mut attempt = std::pin::pin!(record.open_unless_down(RETRY_INTERVAL, deadline));
+            let opened = match timeout(record.config().options.max_wait, &mut attempt).await {
                 Ok(opened) => opened,
                 Err(_) => {
                     // Should this one be dead, the timeouts of the next ones run beside its own.
                     if !record.is_connected() {
                         records[at + 1..].iter().for_each(Record::warm);
                     }
-                    glance.await
+                    attempt.await
                 }
             };
             let is_down =
@@ -175,7 +163,7 @@ impl Scope {
         &self,
         record: &Record,
         opened: Result<Opened, DatabaseError>,
-    ) -> Result<Visible, OpenError> {
+    ) -> Result<OpenCatalog, OpenError> {
         let database = &record.config().name;
         let explain = |error| match error {
             DatabaseError::Unreachable(why) => {
@@ -190,6 +178,7 @@ impl Scope {
         };
         let Opened { views, stale } = opened.map_err(explain)?;
         let snapshot = views.get(&self.endpoint.visibility).await.map_err(explain)?;
-        Ok(Visible { database: database.clone(), snapshot, stale })
+        let shows_source = self.endpoint.show_source;
+        Ok(OpenCatalog { database: database.clone(), snapshot, stale, shows_source })
     }
 }

@@ -1,11 +1,12 @@
 //! Turns a component's file into machine code, and keeps that in a cache on disk.
 
 use anyhow::Result;
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 use wasmtime::component::Component;
 use wasmtime::{Cache, CacheConfig, Config, Engine};
 
-pub(super) struct Compiler {
+pub struct Compiler {
     config: Config,
 }
 
@@ -38,11 +39,29 @@ pub fn cache_folder() -> Option<PathBuf> {
 
 /// Keyed by content. It holds only what this host compiled, since loading machine code is trust.
 fn compile_cache() -> Option<Cache> {
-    let mut config = CacheConfig::new();
-    config.with_directory(cache_folder()?.join("compiled"));
-    // Recompressing would take seconds of a core from the requests.
-    config.with_optimized_compression_usage_counter_threshold(u64::MAX);
-    Cache::new(config)
+    let folder = cache_folder()?.join("compiled");
+    let open = || {
+        let mut config = CacheConfig::new();
+        // Recompressing would take seconds of a core from the requests.
+        config.with_optimized_compression_usage_counter_threshold(u64::MAX).with_directory(&folder);
+        let cache = Cache::new(config)?;
+        // Wasmtime would fail to write in silence, and compile again at every start.
+        tempfile::tempfile_in(&folder)?;
+        remove_unfinished(&folder.join("modules"));
+        anyhow::Ok(cache)
+    };
+    open()
         .inspect_err(|error| tracing::warn!(%error, "no compile cache; set IVD_MCP_CACHE to a writable folder"))
         .ok()
+}
+
+/// Wasmtime never saves an entry whose temporary file a killed process has left. A process that
+/// is writing one just now only loses that entry.
+fn remove_unfinished(modules: &Path) {
+    let entries = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
+    for file in entries(modules).flat_map(|version| entries(&version.path())) {
+        if file.file_name().to_string_lossy().contains(".wip-atomic-write-") {
+            let _ = fs::remove_file(file.path());
+        }
+    }
 }

@@ -1,15 +1,22 @@
-//! A component that is compiled, and known to fit the world.
+//! Compiles a component, and links it to the imports that the sandbox offers.
 
-use super::Sandbox;
-use super::prepare::PreparedCache;
-use super::store::Guest;
+use super::Digest;
+use super::answering::Answering;
+use super::engine::Runtime;
+use super::prepare::{Prepared, Preparer, Preparing};
+use super::store::{Guest, Role};
+use crate::config::limits::Limits;
 use anyhow::{Context, Result, bail, ensure};
 use http::HeaderValue;
-use ivd_wit::host::PreparingPre;
-use sha2::{Digest as _, Sha256};
-use std::fmt;
+use ivd_wit::host::{OpenCatalog, PreparingPre, endpoint, query};
 use std::sync::Arc;
+use wasmtime::Engine;
+use wasmtime::component::{HasSelf, Linker};
+use wasmtime_wasi::clocks::{WasiClocks, WasiClocksView};
+use wasmtime_wasi::p2::bindings::{clocks, random};
+use wasmtime_wasi::random::{WasiRandom, WasiRandomView};
 use wasmtime_wasi_http::p2::bindings::ProxyPre;
+use wasmtime_wasi_http::{WasiHttp, WasiHttpView};
 
 const MAGIC: &[u8] = b"\0asm";
 const CORE_MODULE_VERSION: &[u8] = b"\x01\0\0\0";
@@ -18,41 +25,50 @@ const CORE_MODULE_VERSION: &[u8] = b"\x01\0\0\0";
 const OFFERED_IMPORTS: [&str; 5] =
     ["ivd:mcp/", "wasi:http/types", "wasi:io/", "wasi:clocks/", "wasi:random/"];
 
-/// The SHA-256 of a component's file. It shows as its first 12 hex digits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Digest(pub [u8; 32]);
-
-impl Digest {
-    pub fn of(wasm: &[u8]) -> Self {
-        Self(Sha256::digest(wasm).into())
-    }
-}
-
-impl fmt::Display for Digest {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0[..6].iter().try_for_each(|byte| write!(out, "{byte:02x}"))
-    }
-}
-
+/// It is compiled, and known to fit the world.
 pub struct Component {
     pub digest: Digest,
     /// The digest, as `x-ivd-component` gives it.
     pub header: HeaderValue,
-    pub(super) sandbox: Arc<Sandbox>,
-    pub(super) handler: ProxyPre<Guest>,
-    pub(super) preparer: Option<PreparingPre<Guest>>,
-    pub(super) prepared: PreparedCache,
+    pub(super) runtime: Arc<Runtime>,
+    pub(super) handler: ProxyPre<Guest<Answering>>,
+    pub(super) preparer: Arc<Preparer>,
+}
+
+impl Component {
+    /// What its `prepare` makes of a catalog.
+    pub fn blobs(&self, catalog: &OpenCatalog, limits: &Limits) -> Prepared {
+        self.preparer.blobs(catalog, limits)
+    }
+}
+
+/// An engine, with a linker for each role of an instance.
+pub struct Sandbox {
+    runtime: Arc<Runtime>,
+    answering: Linker<Guest<Answering>>,
+    preparing: Linker<Guest<Preparing>>,
 }
 
 impl Sandbox {
+    pub fn new(limits: &Limits, endpoints: usize) -> Result<Arc<Self>> {
+        let runtime = Arc::new(Runtime::new(limits, endpoints)?);
+        let (answering, preparing) = (linker(&runtime.engine)?, linker(&runtime.engine)?);
+        Ok(Arc::new(Self { runtime, answering, preparing }))
+    }
+
+    /// Whether it can serve a new config too.
+    pub fn suits(&self, limits: &Limits, endpoints: usize) -> bool {
+        self.runtime.suits(limits, endpoints)
+    }
+
     /// Compiles a component, or takes it from the cache. It blocks, for seconds if it compiles.
-    pub fn compile(self: &Arc<Self>, wasm: &[u8]) -> Result<Arc<Component>> {
+    pub fn compile(&self, wasm: &[u8]) -> Result<Arc<Component>> {
         let version = wasm.strip_prefix(MAGIC).context("it is not WebAssembly")?;
         if version.starts_with(CORE_MODULE_VERSION) {
             bail!("it is a core module; make a component of it with `wasm-tools component new`");
         }
-        let engine = self.linker.engine();
-        let compiled = (self.compiler.compile(engine, wasm))
+        let engine = &self.runtime.engine;
+        let compiled = (self.runtime.compiler.compile(engine, wasm))
             .context("it is no valid component, or is only partly written")?;
 
         let component_type = compiled.component_type();
@@ -65,18 +81,40 @@ impl Sandbox {
              against the world in wit/",
             refused.join(", ")
         );
-        let linked = (self.linker.instantiate_pre(&compiled).map_err(anyhow::Error::from))
+        let linked = (self.answering.instantiate_pre(&compiled).map_err(anyhow::Error::from))
             .context("its imports do not fit this host's; build it against the world in wit/")?;
-        let handler = (ProxyPre::new(linked.clone()).map_err(anyhow::Error::from))
+        let handler = (ProxyPre::new(linked).map_err(anyhow::Error::from))
             .context("it does not export wasi:http/incoming-handler 0.2")?;
         let digest = Digest::of(wasm);
+        let prepare = PreparingPre::new(self.preparing.instantiate_pre(&compiled)?).ok();
         Ok(Arc::new(Component {
             digest,
             header: HeaderValue::try_from(digest.to_string())?,
-            sandbox: Arc::clone(self),
+            runtime: Arc::clone(&self.runtime),
             handler,
-            preparer: PreparingPre::new(linked).ok(),
-            prepared: PreparedCache::default(),
+            preparer: Preparer::new(Arc::clone(&self.runtime), digest, prepare),
         }))
     }
+}
+
+/// No outgoing HTTP, and no files, sockets, environment or standard streams.
+fn linker<R: Role>(engine: &Engine) -> wasmtime::Result<Linker<Guest<R>>>
+where
+    Guest<R>: query::Host + endpoint::Host,
+{
+    let mut linker = Linker::new(engine);
+    wasmtime_wasi_io::add_to_linker_async(&mut linker)?;
+    let options = wasmtime_wasi_http::p2::bindings::LinkOptions::default().into();
+    wasmtime_wasi_http::p2::bindings::http::types::add_to_linker::<_, WasiHttp>(
+        &mut linker,
+        &options,
+        Guest::http,
+    )?;
+    clocks::wall_clock::add_to_linker::<_, WasiClocks>(&mut linker, Guest::clocks)?;
+    clocks::monotonic_clock::add_to_linker::<_, WasiClocks>(&mut linker, Guest::clocks)?;
+    random::random::add_to_linker::<_, WasiRandom>(&mut linker, Guest::random)?;
+    random::insecure::add_to_linker::<_, WasiRandom>(&mut linker, Guest::random)?;
+    random::insecure_seed::add_to_linker::<_, WasiRandom>(&mut linker, Guest::random)?;
+    ivd_wit::host::Preparing::add_to_linker::<_, HasSelf<Guest<R>>>(&mut linker, |guest| guest)?;
+    Ok(linker)
 }

@@ -1,17 +1,10 @@
-//! The wasmtime engine, and what is linked for guests.
+//! The wasmtime engine, and the memory that its instances get.
 
 use super::compiler::Compiler;
-use super::store::Guest;
 use super::ticker::Ticker;
 use crate::config::limits::{Limits, MAX_MEMORY, MAX_TABLE_ELEMENTS};
 use anyhow::Result;
-use std::sync::Arc;
-use wasmtime::component::{HasSelf, Linker};
-use wasmtime::{Enabled, Engine, PoolingAllocationConfig};
-use wasmtime_wasi::clocks::{WasiClocks, WasiClocksView};
-use wasmtime_wasi::p2::bindings::{clocks, random};
-use wasmtime_wasi::random::{WasiRandom, WasiRandomView};
-use wasmtime_wasi_http::{WasiHttp, WasiHttpView};
+use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
 
 /// Room for trials and `prepare`, which run beside the endpoints' requests.
 const SPARE_SLOTS: u32 = 32;
@@ -29,37 +22,42 @@ const KEEP_RESIDENT_BYTES: usize = 256 << 10;
 /// For the host's own frames, below the guest's.
 const HOST_STACK_BYTES: usize = 1 << 20;
 
-/// Compiles components, and has the pool that their instances come from.
-pub struct Sandbox {
-    pub(super) compiler: Compiler,
-    pub(super) linker: Linker<Guest>,
-    pub(super) ticker: Ticker,
+/// Without a pool, the address space that an instance has from the start, and takes ahead each
+/// time that it outgrows that.
+const FIRST_RESERVATION_BYTES: u64 = 8 << 20;
+const GROWTH_RESERVATION_BYTES: u64 = 32 << 20;
+const GUARD_BYTES: u64 = 64 << 10;
+
+pub struct Runtime {
+    pub engine: Engine,
+    pub compiler: Compiler,
+    pub ticker: Ticker,
     slots: u32,
     stack_bytes: u64,
 }
 
-impl Sandbox {
+impl Runtime {
     /// Makes room for every request that `endpoints` endpoints may have in flight.
-    pub fn new(limits: &Limits, endpoints: usize) -> Result<Arc<Self>> {
+    pub fn new(limits: &Limits, endpoints: usize) -> Result<Self> {
         let (slots, stack_bytes) = (slots_for(limits, endpoints), limits.stack.as_u64());
-        let mut config = wasmtime::Config::new();
+        let mut config = Config::new();
         config.epoch_interruption(true);
         config.max_wasm_stack(stack_bytes as usize);
         config.async_stack_size(stack_bytes as usize + HOST_STACK_BYTES);
         let engine = Engine::new(config.clone().allocation_strategy(pool(slots))).or_else(|error| {
-            tracing::warn!(%error, "no address space for an instance pool; requests will be slower");
-            Engine::new(&config)
+            tracing::warn!(
+                %error,
+                "no address space for an instance pool, so requests will be slower; lift `ulimit -v`"
+            );
+            // By default even one instance reserves 4 GiB, to spare its code the bounds checks.
+            config.memory_reservation(FIRST_RESERVATION_BYTES).memory_guard_size(GUARD_BYTES);
+            Engine::new(config.memory_reservation_for_growth(GROWTH_RESERVATION_BYTES))
         })?;
-        Ok(Arc::new(Self {
-            compiler: Compiler::new(config),
-            linker: linker(&engine)?,
-            ticker: Ticker::start(&engine)?,
-            slots,
-            stack_bytes,
-        }))
+        let (compiler, ticker) = (Compiler::new(config), Ticker::start(&engine)?);
+        Ok(Self { engine, compiler, ticker, slots, stack_bytes })
     }
 
-    /// Whether it can serve a new config too. The pool's size and the stack's are fixed.
+    /// The pool's size and the stack's are fixed.
     pub fn suits(&self, limits: &Limits, endpoints: usize) -> bool {
         slots_for(limits, endpoints) <= self.slots && limits.stack.as_u64() == self.stack_bytes
     }
@@ -87,23 +85,4 @@ fn pool(slots: u32) -> PoolingAllocationConfig {
         .table_keep_resident(KEEP_RESIDENT_BYTES)
         .pagemap_scan(Enabled::Auto);
     pool
-}
-
-/// No outgoing HTTP, and no files, sockets, environment or standard streams.
-fn linker(engine: &Engine) -> wasmtime::Result<Linker<Guest>> {
-    let mut linker = Linker::new(engine);
-    wasmtime_wasi_io::add_to_linker_async(&mut linker)?;
-    let options = wasmtime_wasi_http::p2::bindings::LinkOptions::default().into();
-    wasmtime_wasi_http::p2::bindings::http::types::add_to_linker::<_, WasiHttp>(
-        &mut linker,
-        &options,
-        Guest::http,
-    )?;
-    clocks::wall_clock::add_to_linker::<_, WasiClocks>(&mut linker, Guest::clocks)?;
-    clocks::monotonic_clock::add_to_linker::<_, WasiClocks>(&mut linker, Guest::clocks)?;
-    random::random::add_to_linker::<_, WasiRandom>(&mut linker, Guest::random)?;
-    random::insecure::add_to_linker::<_, WasiRandom>(&mut linker, Guest::random)?;
-    random::insecure_seed::add_to_linker::<_, WasiRandom>(&mut linker, Guest::random)?;
-    ivd_wit::host::Preparing::add_to_linker::<_, HasSelf<Guest>>(&mut linker, |guest| guest)?;
-    Ok(linker)
 }

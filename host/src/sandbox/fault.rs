@@ -12,8 +12,8 @@ pub enum Fault {
     Trap(String),
     /// It returned, but left no usable reply.
     BadReply(&'static str),
-    /// The pool had no instance for it, which is not the component's fault.
-    NoInstance,
+    /// The host could not give it an instance, for this reason. The component is not to blame.
+    NoInstance(&'static str),
 }
 
 impl Fault {
@@ -23,7 +23,7 @@ impl Fault {
             Self::Limit(key) => key,
             Self::Trap(_) => "trap",
             Self::BadReply(_) => "bad_reply",
-            Self::NoInstance => "no_instance",
+            Self::NoInstance(_) => "no_instance",
         }
     }
 }
@@ -34,7 +34,11 @@ impl From<wasmtime::Error> for Fault {
             return fault.clone();
         }
         if error.is::<wasmtime::PoolConcurrencyLimitError>() {
-            return Self::NoInstance;
+            return Self::NoInstance("every instance is in use");
+        }
+        #[cfg(unix)]
+        if error.downcast_ref() == Some(&rustix::io::Errno::NOMEM) {
+            return Self::NoInstance("the server is out of address space (see `ulimit -v`)");
         }
         match (error.downcast_ref::<Trap>(), error.downcast_ref::<ResourceTableError>()) {
             (Some(Trap::StackOverflow), _) => Self::Limit("stack"),
@@ -51,9 +55,7 @@ impl fmt::Display for Fault {
             Self::Limit(key) => write!(out, "went over the limit `limits.{key}`"),
             Self::Trap(cause) => write!(out, "crashed ({cause})"),
             Self::BadReply(problem) => out.write_str(problem),
-            Self::NoInstance => {
-                out.write_str("could not be started, since every instance is in use")
-            }
+            Self::NoInstance(why) => write!(out, "could not be started, since {why}"),
         }
     }
 }

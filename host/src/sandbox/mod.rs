@@ -1,8 +1,14 @@
 //! Runs components: a fresh instance for each request, under limits, with nothing to reach but
 //! the `ivd:mcp` imports.
+//!
+//! An instance has one of two roles, each with a store of its own type: `answering` a request, or
+//! running `prepare`.
 
+mod answering;
+mod budget;
 mod compiler;
 mod component;
+mod digest;
 mod engine;
 mod fault;
 mod imports;
@@ -11,21 +17,9 @@ mod request;
 mod store;
 mod ticker;
 
-use crate::config::endpoint::Endpoint;
-use crate::config::limits::Limits;
-use crate::help::HelpTopic;
-use crate::registry::Scope;
+pub use answering::Environment;
 pub use compiler::cache_folder;
-pub use component::{Component, Digest};
-pub use engine::Sandbox;
+pub use component::{Component, Sandbox};
+pub use digest::Digest;
 pub use fault::Fault;
 pub use request::{Message, Outcome};
-use std::sync::Arc;
-
-/// All that an instance can learn through its imports.
-pub struct Environment {
-    pub scope: Scope,
-    pub endpoint: Arc<Endpoint>,
-    pub help: Arc<[HelpTopic]>,
-    pub limits: Limits,
-}

@@ -1,6 +1,8 @@
 //! One message through one fresh instance.
 
-use super::store::{Budget, Guest, new_store};
+use super::answering::Answering;
+use super::budget::Budget;
+use super::store::{Guest, new_store};
 use super::{Component, Environment, Fault};
 use crate::envelope::{Envelope, Verdict};
 use bytes::Bytes;
@@ -13,9 +15,6 @@ use wasmtime::Store;
 use wasmtime_wasi_http::WasiHttpView;
 use wasmtime_wasi_http::p2::bindings::http::types::{ErrorCode, Scheme};
 use wasmtime_wasi_http::p2::body::HyperOutgoingBody;
-
-/// Beyond the reply itself, a call may copy its headers and the like.
-const COPY_ALLOWANCE: u64 = 64 * 1024;
 
 /// One MCP message, as a client sent it.
 #[derive(Clone, Default)]
@@ -42,21 +41,12 @@ type Head = Result<Response<HyperOutgoingBody>, ErrorCode>;
 
 impl Component {
     /// Dropping the future drops the instance.
-    pub async fn answer(
-        self: &Arc<Self>,
-        environment: &Arc<Environment>,
-        message: &Message,
-    ) -> Outcome {
+    pub async fn answer(&self, environment: &Arc<Environment>, message: &Message) -> Outcome {
         let limits = &environment.limits;
-        let budget = Budget {
-            compute: (limits.compute, "compute"),
-            time: (limits.time, "time"),
-            memory: (limits.memory.as_u64(), "memory"),
-            copy: limits.reply.as_u64() + COPY_ALLOWANCE,
-        };
-        let mut store = new_store(self, environment, &budget);
-        store.data_mut().is_stdio = message.is_stdio;
-        let database = Arc::clone(&store.data().database);
+        let budget = Budget::for_request(limits);
+        let role = Answering::new(environment, &self.preparer, message.is_stdio);
+        let database = Arc::clone(&role.first_database);
+        let store = new_store(&self.runtime, self.digest, role, limits, &budget);
 
         let (sender, receiver) = oneshot::channel();
         let guest = self.handle(store, message, sender);
@@ -70,22 +60,19 @@ impl Component {
             };
             tokio::try_join!(biased; guest, collect)?.1
         };
-        // Epochs do not stop a guest that waits in a host call.
-        let reply =
-            tokio::time::timeout(limits.time, both).await.unwrap_or(Err(Fault::Limit("time")));
+        let reply = budget.enforce(both).await;
         let is_owed = || !Envelope::read(&message.body).needs_no_reply();
         let reply = reply.and_then(|reply| match reply.response.body().is_empty() && is_owed() {
             true => Err(Fault::BadReply("gave no answer to a request")),
             false => Ok(reply),
         });
-        let database = database.lock().take();
-        Outcome { reply, database }
+        Outcome { reply, database: database.get().cloned() }
     }
 
     /// Owns the store, so that a guest that returns without a reply closes the channel.
     async fn handle(
         &self,
-        mut store: Store<Guest>,
+        mut store: Store<Guest<Answering>>,
         message: &Message,
         head: oneshot::Sender<Head>,
     ) -> Result<(), Fault> {

@@ -6,8 +6,8 @@ use std::thread::{self, Thread};
 use std::time::Duration;
 use wasmtime::Engine;
 
-/// A guest gives way to other requests this often.
-pub const TICK: Duration = Duration::from_millis(1);
+/// A guest yields to other requests this often.
+const TICK: Duration = Duration::from_millis(1);
 
 /// Waking the thread costs a system call, so it stays up through the gaps in a stream of requests.
 const TICKS_BEFORE_SLEEP: u32 = 100;

@@ -78,7 +78,7 @@ impl Slot {
         let workshop = &self.post.workshop;
         let rule = &workshop.settings.rollback;
         let fault = match &answer.outcome.reply {
-            Err(fault) if *fault != Fault::NoInstance && probation.is_on(rule) => fault,
+            Err(fault) if !matches!(fault, Fault::NoInstance(_)) && probation.is_on(rule) => fault,
             _ => return answer,
         };
         // The tools only read, so asking twice does no harm. Boxed, to keep every request's

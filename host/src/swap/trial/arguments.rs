@@ -1,10 +1,10 @@
 //! Arguments that a tool is likely to accept.
 
-use crate::registry::Visible;
+use ivd_wit::host::OpenCatalog;
 use serde_json::{Map, Value, json};
 
 /// Fills in what the schema requires. Most tools want a table, or words to find one by.
-pub fn guess(schema: &Value, catalog: Option<&Visible>) -> Value {
+pub fn guess(schema: &Value, catalog: Option<&OpenCatalog>) -> Value {
     let table = |id| Some(catalog?.snapshot.table(id)?.name.as_str());
     let first = table(0).unwrap_or("table");
     let second = table(1).unwrap_or(first);

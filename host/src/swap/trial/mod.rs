@@ -8,10 +8,10 @@ mod differences;
 
 use super::change::printable;
 use super::report::SwapReport;
-use crate::registry::Visible;
 use crate::sandbox::{Component, Environment, Message};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use futures_util::future::{join_all, try_join_all};
+use ivd_wit::host::OpenCatalog;
 use serde_json::{Value, json};
 use std::sync::Arc;
 use std::time::Duration;
@@ -23,7 +23,7 @@ const MAX_DATABASES: usize = 8;
 /// Well within the pool's spare instances.
 const CALLS_AT_ONCE: usize = 16;
 /// A database that has not connected by then is left out, and does not hold up the swap.
-const CONNECT_PATIENCE: Duration = Duration::from_secs(2);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 
 const REQUEST_ID: u32 = 1;
 
@@ -60,8 +60,8 @@ fn add_new<T: PartialEq>(known: &mut Vec<T>, mut more: Vec<T>) {
 }
 
 /// The catalogs that callers use, or else the first ones, with a note on each that is left out.
-async fn live_catalogs(environment: &Environment) -> (Vec<Arc<Visible>>, Vec<String>) {
-    let records = timeout(CONNECT_PATIENCE, environment.scope.known_records()).await;
+async fn live_catalogs(environment: &Environment) -> (Vec<OpenCatalog>, Vec<String>) {
+    let records = timeout(CONNECT_TIMEOUT, environment.scope.known_records()).await;
     let mut records = records.unwrap_or_default();
     if records.is_empty() {
         return (Vec::new(), vec!["with no database, the ivd__ tools were not tried".to_owned()]);
@@ -72,17 +72,17 @@ async fn live_catalogs(environment: &Environment) -> (Vec<Arc<Visible>>, Vec<Str
     records.truncate(MAX_DATABASES);
     let deadline = Instant::now() + environment.limits.time;
     let opened = records.iter().map(|record| async move {
-        let mut glance = std::pin::pin!(environment.scope.glance(record, deadline));
-        match timeout(CONNECT_PATIENCE, &mut glance).await {
+        let mut attempt = std::pin::pin!(environment.scope.open_unless_down(record, deadline));
+        match timeout(CONNECT_TIMEOUT, &mut attempt).await {
             Ok(opened) => opened.ok(),
-            Err(_) if record.is_connected() => glance.await.ok(),
+            Err(_) if record.is_connected() => attempt.await.ok(),
             Err(_) => None,
         }
     });
     let (mut catalogs, mut notes) = (Vec::new(), Vec::new());
     for (opened, record) in join_all(opened).await.into_iter().zip(&records) {
         match opened {
-            Some(visible) => catalogs.push(Arc::new(visible)),
+            Some(catalog) => catalogs.push(catalog),
             None => notes.push(format!("not tried on {}, which is down", record.config().name)),
         }
     }
@@ -91,7 +91,7 @@ async fn live_catalogs(environment: &Environment) -> (Vec<Arc<Visible>>, Vec<Str
 
 impl Trial<'_> {
     /// Gives the tools of the incumbent, if it lists any, and those of the candidate.
-    async fn run(&self, catalogs: &[Arc<Visible>]) -> Result<(Option<Vec<Value>>, Vec<Value>)> {
+    async fn run(&self, catalogs: &[OpenCatalog]) -> Result<(Option<Vec<Value>>, Vec<Value>)> {
         let hello = json!({
             "protocolVersion": "2025-06-18",
             "capabilities": {},
@@ -114,7 +114,7 @@ impl Trial<'_> {
                     && old["inputSchema"]["required"] == tool["inputSchema"]["required"]
             });
             match needs_database {
-                true => calls.extend(catalogs.iter().map(|it| (tool, Some(&**it), is_known))),
+                true => calls.extend(catalogs.iter().map(|it| (tool, Some(it), is_known))),
                 false => calls.push((tool, None, is_known)),
             }
         }
@@ -140,18 +140,24 @@ impl Trial<'_> {
         Ok(tools.clone())
     }
 
-    async fn index(&self, catalog: &Arc<Visible>) -> Result<()> {
-        let Err(fault) = self.candidate.blobs(self.environment, catalog).await else {
+    async fn index(&self, catalog: &OpenCatalog) -> Result<()> {
+        let limits = &self.environment.limits;
+        let Err(fault) = self.candidate.blobs(catalog, limits).await else {
             return Ok(());
         };
         // A catalog that is too large for either must not stand in the way of every swap.
         match self.incumbent {
-            Some(incumbent) if incumbent.blobs(self.environment, catalog).await.is_err() => Ok(()),
+            Some(incumbent) if incumbent.blobs(catalog, limits).await.is_err() => Ok(()),
             _ => bail!("indexing {}: it {fault}", catalog.database),
         }
     }
 
-    async fn call(&self, tool: &Value, catalog: Option<&Visible>, is_known: bool) -> Result<()> {
+    async fn call(
+        &self,
+        tool: &Value,
+        catalog: Option<&OpenCatalog>,
+        is_known: bool,
+    ) -> Result<()> {
         let arguments = arguments::guess(&tool["inputSchema"], catalog);
         let params = json!({"name": tool["name"], "arguments": arguments});
         let call = |component| self.ask(component, "tools/call", &params);

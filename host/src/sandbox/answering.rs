@@ -1,0 +1,132 @@
+//! The imports of an instance that answers a request.
+
+use super::imports::summary_of;
+use super::prepare::Preparer;
+use super::store::{Guest, Role};
+use crate::config::endpoint::Endpoint;
+use crate::config::limits::Limits;
+use crate::help::HelpTopic;
+use crate::registry::Scope;
+use futures_util::future::join_all;
+use ivd_catalog::Blobs;
+use ivd_wit::host::{OpenCatalog, endpoint, query};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+use tokio::time::{Instant, timeout_at};
+use wasmtime::Result;
+
+/// `survey` reports a database that takes longer as not ready.
+const SURVEY_TIMEOUT: Duration = Duration::from_secs(3);
+
+/// All that a request can learn through its imports.
+pub struct Environment {
+    pub scope: Scope,
+    pub endpoint: Arc<Endpoint>,
+    pub help: Arc<[HelpTopic]>,
+    pub limits: Limits,
+}
+
+pub struct Answering {
+    environment: Arc<Environment>,
+    preparer: Arc<Preparer>,
+    is_stdio: bool,
+    /// Imports wait until a little before the time limit, so that the guest can still say what
+    /// it was waiting for.
+    deadline: Instant,
+    /// What `catalog.open` gave first for each database, so that a request sees one snapshot of it.
+    opened: Vec<OpenCatalog>,
+    /// The database that it opened first, for the log.
+    pub first_database: Arc<OnceLock<String>>,
+}
+
+impl Answering {
+    pub fn new(environment: &Arc<Environment>, preparer: &Arc<Preparer>, is_stdio: bool) -> Self {
+        Self {
+            environment: Arc::clone(environment),
+            preparer: Arc::clone(preparer),
+            is_stdio,
+            deadline: Instant::now() + environment.limits.time.mul_f32(0.9),
+            opened: Vec::new(),
+            first_database: Arc::default(),
+        }
+    }
+}
+
+impl Role for Answering {
+    async fn open(&mut self, database: Option<&str>) -> Result<OpenCatalog, query::Error> {
+        // A wait for MASTER has no deadline of its own, and must not count as the guest's fault.
+        let opening = self.environment.scope.open(database, self.deadline);
+        let late = "The registry is still being read. Try again in a few seconds.";
+        let opened = timeout_at(self.deadline, opening).await;
+        let fresh = opened.map_err(|_| query::Error::Unreachable(late.to_owned()))??;
+        self.first_database.get_or_init(|| fresh.database.clone());
+        Ok(match self.opened.iter().find(|known| known.database == fresh.database) {
+            Some(known) => known.clone(),
+            None => self.opened.push_mut(fresh).clone(),
+        })
+    }
+
+    async fn blobs(&self, catalog: &OpenCatalog) -> Result<Result<Arc<Blobs>, String>> {
+        let blobs = self.preparer.blobs(catalog, &self.environment.limits);
+        Ok(match timeout_at(self.deadline, blobs).await {
+            Ok(blobs) => blobs.map_err(|fault| {
+                format!("The catalog could not be indexed: the component {fault}.")
+            }),
+            Err(_) => {
+                Err("The catalog is still being indexed. Try again in a few seconds.".to_owned())
+            }
+        })
+    }
+}
+
+impl query::Host for Guest<Answering> {
+    async fn database_names(&mut self) -> Result<Vec<String>> {
+        let records = self.role.environment.scope.known_records();
+        let records = timeout_at(self.role.deadline, records).await.unwrap_or_default();
+        Ok(records.iter().map(|record| record.config().name.clone()).collect())
+    }
+
+    async fn survey(&mut self) -> Result<Vec<query::Database>> {
+        let scope = &self.role.environment.scope;
+        let deadline = self.role.deadline.min(Instant::now() + SURVEY_TIMEOUT);
+        let records = timeout_at(self.role.deadline, scope.records()).await.unwrap_or_default();
+        let states = join_all(records.iter().map(|it| scope.open_unless_down(it, deadline))).await;
+        let databases = records.iter().zip(states).map(|(record, state)| query::Database {
+            name: record.config().name.clone(),
+            engine: record.config().url.engine.name.to_owned(),
+            state: state.map(|catalog| summary_of(&catalog)),
+        });
+        Ok(databases.collect())
+    }
+}
+
+impl endpoint::Host for Guest<Answering> {
+    fn is_stdio(&mut self) -> Result<bool> {
+        Ok(self.role.is_stdio)
+    }
+
+    fn offers_tool(&mut self, name: String) -> Result<bool> {
+        Ok(self.role.environment.endpoint.offers_tool(&name))
+    }
+
+    fn instructions(&mut self) -> Result<Option<String>> {
+        Ok(self.role.environment.endpoint.instructions.clone())
+    }
+
+    fn structured_output(&mut self) -> Result<bool> {
+        Ok(self.role.environment.endpoint.structured_output)
+    }
+
+    fn shows_source(&mut self) -> Result<bool> {
+        Ok(self.role.environment.endpoint.show_source)
+    }
+
+    fn help_topics(&mut self) -> Result<Vec<endpoint::HelpTopic>> {
+        Ok(self.role.environment.help.to_vec())
+    }
+
+    fn log(&mut self, level: endpoint::Level, message: String) -> Result<()> {
+        self.write_log(level, &message);
+        Ok(())
+    }
+}
