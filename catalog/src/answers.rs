@@ -92,6 +92,33 @@ macro_rules! define_answers {
                 self.rows(table, |table| &table.attributes, attribute)
             }
 
+            pub fn codes(self, table: u32, storage_prefix: Option<&str>) -> Vec<model::CodeList> {
+                let code =
+                    |it: $crate::codes::Code| model::Code { value: it.value, label: it.label };
+                let list = |it: $crate::codes::CodeList| model::CodeList {
+                    column: it.column,
+                    codes: it.codes.into_iter().map(code).collect(),
+                    enforced: it.enforced,
+                    condition: it.condition,
+                };
+                self.snapshot.codes(table, storage_prefix).into_iter().map(list).collect()
+            }
+
+            pub fn standing_filters(self, table: u32, storage_prefix: Option<&str>) -> Vec<String> {
+                let conditions = self.snapshot.standing_filters(table, storage_prefix);
+                conditions.into_iter().map(str::to_owned).collect()
+            }
+
+            pub fn terms(self) -> Vec<model::Term> {
+                let term = |it: &$crate::meaning::ArchivedTerm| model::Term {
+                    name: it.name.owned(),
+                    synonyms: it.synonyms.owned(),
+                    definition: it.definition.owned(),
+                    tables: it.tables.iter().flat_map(|name| self.snapshot.lookup(name)).collect(),
+                };
+                self.snapshot.terms().iter().take(MAX_ROWS as usize).map(term).collect()
+            }
+
             pub fn captions(self, table: u32) -> Vec<model::Caption> {
                 self.rows(table, |table| &table.captions, caption)
             }

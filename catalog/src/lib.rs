@@ -7,10 +7,13 @@
 mod answers;
 pub mod archived;
 mod blobs;
+pub mod codes;
+pub mod condition;
 pub mod families;
 mod frozen;
 mod keys;
 mod links;
+pub mod meaning;
 pub mod model;
 mod name_index;
 pub mod names;

@@ -3,6 +3,7 @@
 use crate::Catalog;
 use crate::keys::{name_constraints, respell};
 use crate::model::Table;
+use std::collections::HashMap;
 
 pub(crate) fn sort(catalog: &mut Catalog) {
     catalog.tables.iter_mut().for_each(sort_table);
@@ -34,10 +35,16 @@ fn in_column_order<Row: Ord>(
     table: &Table,
     column_of: fn(&mut Row) -> &mut Option<String>,
 ) -> Vec<Row> {
+    if rows.is_empty() {
+        return rows;
+    }
+    let exact: HashMap<&String, usize> = table.columns.iter().map(|it| &it.name).zip(0..).collect();
     let place = |mut row: Row| {
         let position = column_of(&mut row).as_mut().map(|name| {
-            respell(name, table);
-            table.column_position(name).unwrap_or(usize::MAX)
+            exact.get(&*name).copied().unwrap_or_else(|| {
+                respell(name, table);
+                table.column_position(name).unwrap_or(usize::MAX)
+            })
         });
         (position, row)
     };

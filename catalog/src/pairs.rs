@@ -34,6 +34,11 @@ impl SnapshotRef {
         Some(self.pair(table, prefix)?.view)
     }
 
+    /// The storage table that stands behind a view.
+    pub(crate) fn storage_of(&self, view: u32, prefix: Option<&str>) -> Option<u32> {
+        self.pair(view, prefix?).filter(|pair| pair.view == view).map(|pair| pair.storage)
+    }
+
     /// Drops a prefix that no name has, which spares most catalogs every test for a pair.
     pub(crate) fn prefix_in_use<'a>(&self, prefix: Option<&'a str>) -> Option<&'a str> {
         prefix.filter(|prefix| self.table_names.any_starts_with(prefix))

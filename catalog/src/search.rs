@@ -1,5 +1,6 @@
 //! Substring search over names, descriptions and attributes.
 
+use crate::codes::{self, CodeList};
 use crate::model::{ArchivedListing, Listing, Object, Table};
 use crate::model::{TABLE, is_view};
 use crate::names::{fold_accents, same};
@@ -7,7 +8,11 @@ use crate::objects::{ArchivedClass, Class, Place};
 use crate::text_index::TextIndex;
 use crate::{Page, SnapshotRef, Window, archived};
 use rkyv::{Archive, Serialize};
-use std::collections::{BTreeMap, HashMap};
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+/// The codes of an enum or a check are found as if they were an attribute of this name.
+const ENGINE_CODES: &str = "values";
 
 /// The text that a search looks at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,9 +74,14 @@ struct AttributeUse {
 }
 
 impl SearchIndex {
-    pub(crate) fn new(places: Vec<Place>, objects: &[Object], tables: &[Table]) -> Self {
+    pub(crate) fn new(
+        places: Vec<Place>,
+        objects: &[Object],
+        tables: &[Table],
+        codes: &[Vec<CodeList>],
+    ) -> Self {
         let listed = || (0..).zip(objects).filter(|(_, row)| row.listing == Listing::Listed);
-        let attributes = attribute_uses(&places, objects, tables);
+        let attributes = attribute_uses(&places, objects, tables, codes);
         let attribute_texts = (0..).zip(&attributes).flat_map(|(id, row)| {
             std::iter::once(&row.name).chain(&row.value).map(move |text| (id, text.as_str()))
         });
@@ -88,10 +98,16 @@ impl SearchIndex {
     }
 }
 
-fn attribute_uses(places: &[Place], objects: &[Object], tables: &[Table]) -> Vec<AttributeUse> {
+fn attribute_uses(
+    places: &[Place],
+    objects: &[Object],
+    tables: &[Table],
+    codes: &[Vec<CodeList>],
+) -> Vec<AttributeUse> {
+    let has_any = |table: usize| !tables[table].attributes.is_empty() || !codes[table].is_empty();
     let mut owners: HashMap<(u32, Option<&str>), u32> = HashMap::new();
     for (id, (place, row)) in (0..).zip(places.iter().zip(objects)) {
-        let table = place.table.filter(|table| !tables[*table as usize].attributes.is_empty());
+        let table = place.table.filter(|table| has_any(*table as usize));
         match (table, place.class) {
             _ if row.listing == Listing::System => None,
             (Some(table), Class::Table) => owners.insert((table, None), id),
@@ -101,16 +117,24 @@ fn attribute_uses(places: &[Place], objects: &[Object], tables: &[Table]) -> Vec
     }
     let mut uses: BTreeMap<_, Vec<u32>> = BTreeMap::new();
     for (id, table) in (0..).zip(tables) {
-        for row in &table.attributes {
-            if let Some(owner) = owners.get(&(id, row.column.as_deref())) {
-                uses.entry((&row.name, &row.value)).or_default().push(*owner);
+        let mut add = |column: Option<&str>, name, value| {
+            if let Some(owner) = owners.get(&(id, column)) {
+                uses.entry((name, value)).or_default().push(*owner);
             }
+        };
+        for row in &table.attributes {
+            add(row.column.as_deref(), row.name.as_str(), row.value.as_deref().map(Cow::from));
+        }
+        let stating = table.attributes.iter().filter(|row| codes::is_attribute(&row.name));
+        let stated: HashSet<_> = stating.filter_map(|row| row.column.as_ref()).collect();
+        for list in codes[id as usize].iter().filter(|list| !stated.contains(&list.column)) {
+            add(Some(&list.column), ENGINE_CODES, Some(codes::format(&list.codes).into()));
         }
     }
     let rows = uses.into_iter();
     rows.map(|((name, value), objects)| AttributeUse {
-        name: name.clone(),
-        value: value.clone(),
+        name: name.to_owned(),
+        value: value.map(Cow::into_owned),
         objects,
     })
     .collect()

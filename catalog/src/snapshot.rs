@@ -1,5 +1,6 @@
 //! A catalog with its indexes.
 
+use crate::codes::{self, CodeList};
 use crate::links::{self, Links};
 use crate::name_index::NameIndex;
 use crate::names::{Likeness, Pattern};
@@ -26,6 +27,8 @@ pub struct Indexed {
     pub(crate) table_names: NameIndex,
     pub(crate) links: Vec<Links>,
     pub(crate) learned_mentions: Mentions,
+    /// By table.
+    pub(crate) codes: Vec<Vec<CodeList>>,
     pub(crate) search: SearchIndex,
     /// Over routines, triggers, indexes and definitions, numbered in that order.
     object_names: NameIndex,
@@ -57,7 +60,8 @@ impl Snapshot {
         let finder = TableFinder::new(&catalog.tables)?;
         let (places, ranked): (_, Vec<_>) =
             objects::rank(&mut catalog, &finder).into_iter().unzip();
-        let search = SearchIndex::new(places, &ranked, &catalog.tables);
+        let codes = codes::index(&catalog);
+        let search = SearchIndex::new(places, &ranked, &catalog.tables, &codes);
         catalog.objects = Some(ranked);
         let object_names = (catalog.routines.iter().map(|it| (&*it.name, it.schema.as_deref())))
             .chain(catalog.triggers.iter().map(|it| (&*it.name, None)))
@@ -67,6 +71,7 @@ impl Snapshot {
             table_names: NameIndex::of_tables(&catalog.tables),
             links: links::index(&catalog.tables, &finder),
             learned_mentions: Mentions::new(&supplement.learned_joins, &finder),
+            codes,
             search,
             object_names: NameIndex::new(object_names),
             column_count: catalog.tables.iter().map(|table| table.columns.len() as u32).sum(),

@@ -1,5 +1,6 @@
 //! What is known of a database beside its [`Catalog`](crate::Catalog).
 
+use crate::meaning::{StandingFilter, Term};
 use rkyv::{Archive, Deserialize, Serialize};
 
 /// The facts that the rows of a catalog have no place for. Callers build those rows by literal, so
@@ -13,6 +14,10 @@ pub struct Supplement {
     pub learned_joins: Vec<LearnedJoin>,
     /// The guesses that the operator has struck out.
     pub rejected_references: Vec<RejectedReference>,
+    /// The conditions that rows must meet to count.
+    pub filters: Vec<StandingFilter>,
+    /// The operator's business words.
+    pub terms: Vec<Term>,
 }
 
 /// One object cannot exist without another, so it is hidden with it.
@@ -56,5 +61,8 @@ impl Supplement {
         self.dependencies.sort();
         self.learned_joins.sort();
         self.rejected_references.sort();
+        self.filters.sort();
+        self.filters.dedup();
+        self.terms.sort();
     }
 }

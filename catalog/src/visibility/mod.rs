@@ -4,6 +4,7 @@
 //! name in other names and in SQL. `rows` and `supplement` then take it out.
 
 mod hidden;
+mod meaning;
 mod mentions;
 mod rows;
 mod rules;

@@ -109,6 +109,7 @@ impl<'a> Scope<'a> {
 }
 
 fn narrow_table(table: &mut Table, hidden: &Hidden<'_>) {
+    hidden.remove_hidden_conditions(table);
     let name = table.name.as_str();
     let scope = Scope::of(Some(name), hidden);
     let shows = |column: &Option<String>| column.iter().all(|it| hidden.shows_column(name, it));
@@ -129,11 +130,7 @@ fn narrow_table(table: &mut Table, hidden: &Hidden<'_>) {
         scope.clean(&mut constraint.extra);
         constraint.columns.iter_mut().for_each(|it| scope.clean(&mut it.extra));
     }
-    table.annotated_references.retain(|it| {
-        let mut conditions = it.columns.iter().flat_map(|column| &column.extra);
-        hidden.shows_key(name, Some(&it.target), &it.columns)
-            && !conditions.any(|field| scope.leaks(&field.value.to_string(), Syntax::Condition))
-    });
+    table.annotated_references.retain(|it| hidden.shows_key(name, Some(&it.target), &it.columns));
     table.captions.retain(|caption| shows(&caption.column));
     table.captions.iter_mut().for_each(|it| scope.clean(&mut it.extra));
     table.attributes.retain(|it| {

@@ -84,6 +84,18 @@ impl GuestCatalog for Opened {
         self.answers().attributes(table)
     }
 
+    fn codes(&self, table: u32, prefix: Option<String>) -> Vec<model::CodeList> {
+        self.answers().codes(table, prefix.as_deref())
+    }
+
+    fn standing_filters(&self, table: u32, prefix: Option<String>) -> Vec<String> {
+        self.answers().standing_filters(table, prefix.as_deref())
+    }
+
+    fn terms(&self) -> Vec<model::Term> {
+        self.answers().terms()
+    }
+
     fn captions(&self, table: u32) -> Vec<model::Caption> {
         self.answers().captions(table)
     }

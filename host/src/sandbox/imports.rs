@@ -38,6 +38,11 @@ impl<R: Role> query::HostCatalog for Guest<R> {
         columns(table: u32) -> Vec<model::Column> => read(table);
         constraints(table: u32) -> Vec<model::Constraint> => read(table);
         attributes(table: u32) -> Vec<model::Attribute> => read(table);
+        codes(table: u32, prefix: Option<String>) -> Vec<model::CodeList>
+            => read(table, cut_some(&prefix));
+        standing_filters(table: u32, prefix: Option<String>) -> Vec<String>
+            => read(table, cut_some(&prefix));
+        terms() -> Vec<model::Term> => scan();
         captions(table: u32) -> Vec<model::Caption> => read(table);
         ref_tables(table: u32, prefix: Option<String>) -> Vec<model::RefTable>
             => read(table, cut_some(&prefix));

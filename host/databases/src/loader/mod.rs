@@ -66,14 +66,16 @@ impl Loader {
         }
         let (config, seen) = (&self.config, &mut self.seen);
         let read = self.link.run(|link, number| read_if_changed(config, seen, link, number))?;
-        let Some(Reading { mut catalog, supplement, views, seen }) = read else { return Ok(None) };
+        let Some(Reading { mut catalog, mut supplement, views, seen }) = read else {
+            return Ok(None);
+        };
 
         catalog.resolve_keys()?;
         catalog.declare_foreign_keys();
         if let Some(views) = views {
             overlay::apply(&mut catalog, views, self.config.options.catalog)?;
         }
-        let annotation_problems = self.annotations.apply(&mut catalog)?;
+        let annotation_problems = self.annotations.apply(&mut catalog, &mut supplement, None)?;
         let snapshot = Snapshot::build_with(catalog, supplement)?;
         self.seen = Some(seen);
         // A probe may give a false alarm. What is built on the last snapshot then stays good.

@@ -1,161 +1,85 @@
-//! The operator's references, attributes, captions and descriptions.
+//! What the operator says of a catalog: descriptions, captions, attributes, codes, references,
+//! standing filters and terms.
+//!
+//! Each source is read into [`Annotation`]s that know no catalog. The `annotator` matches their
+//! names with one, and gathers the `edits` that are then written into it.
 
-mod apply;
-mod csv;
+mod annotation;
+mod annotator;
+mod condition;
+pub mod csv;
+mod edits;
+mod file;
+mod names;
+mod pattern;
 mod tags;
+mod targets;
+#[cfg(test)]
+mod tests;
 mod toml;
 
 use crate::engines::Result;
 use crate::options::Options;
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1254};
-use ivd_catalog::Catalog;
-use ivd_settings::ConfigError;
-use ivd_settings::text_file;
-use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+pub use annotation::{Annotation, Fact, Reading, Source, TermEntry};
+use annotator::Annotator;
+use file::File;
+use ivd_catalog::{Catalog, Supplement};
+pub use names::Names;
 
-/// A data dictionary of 500,000 columns fits.
-const MAX_FILE_BYTES: u64 = 64 * 1024 * 1024;
+/// A dictionary of another database would have a problem on every line.
+const MAX_PROBLEMS_PER_SOURCE: usize = 200;
 
-/// One thing that the operator says of a table or column.
-struct Annotation {
-    line: usize,
-    table: String,
-    column: Option<String>,
-    fact: Fact,
-}
-
-enum Fact {
-    Description(String),
-    Caption {
-        language: Option<String>,
-        text: String,
-    },
-    Attribute {
-        name: String,
-        value: String,
-        condition: Option<String>,
-    },
-    /// With no `columns` it is from the annotation's own, and with none `referenced` to the key.
-    Reference {
-        columns: Vec<String>,
-        target: String,
-        referenced: Vec<String>,
-    },
-}
-
-impl Fact {
-    /// `ns.ref_table` is a reference, wherever it is written.
-    fn attribute(name: &str, value: &str, condition: Option<&str>) -> Self {
-        if name.eq_ignore_ascii_case("ns.ref_table") && condition.is_none() {
-            return Self::reference(value);
-        }
-        Self::Attribute {
-            name: name.into(),
-            value: value.into(),
-            condition: condition.map(Into::into),
-        }
-    }
-
-    fn reference(target: &str) -> Self {
-        Self::Reference { columns: Vec::new(), target: target.into(), referenced: Vec::new() }
-    }
-}
-
+/// The annotation files of one database.
 pub struct Annotations {
     files: Vec<File>,
-    encoding: Option<&'static Encoding>,
-}
-
-struct File {
-    path: PathBuf,
-    /// Its size and time when it was last read, if it was there.
-    seen: Option<Option<(u64, SystemTime)>>,
-    /// From the last reading that had no problem.
-    annotations: Vec<Annotation>,
-    problems: Vec<String>,
 }
 
 impl Annotations {
     pub fn new(options: &Options) -> Self {
-        let file = |path: &PathBuf| File {
-            path: path.clone(),
-            seen: None,
-            annotations: Vec::new(),
-            problems: Vec::new(),
-        };
-        Self {
-            files: options.annotations.iter().map(file).collect(),
-            encoding: options.annotations_encoding,
-        }
+        let paths = options.annotations.iter();
+        Self { files: paths.map(|path| File::new(path, options.annotations_encoding)).collect() }
     }
 
     /// Reads the files that have changed, and says whether any had.
     pub fn refresh(&mut self) -> bool {
-        self.files.iter_mut().fold(false, |any, file| file.refresh(self.encoding) | any)
+        self.files.iter_mut().fold(false, |any, file| file.refresh() | any)
     }
 
-    /// Adds them to a catalog, and lists what is broken or matches nothing. Files have the last
-    /// word over comments, and a later file over an earlier one.
-    pub fn apply(&self, catalog: &mut Catalog) -> Result<Vec<String>> {
-        let tagged = tags::read(catalog);
-        if tagged.is_empty() && self.files.is_empty() {
+    /// Adds them to a catalog, and lists what is broken or matches nothing. The application's own
+    /// dictionary gives way to tags in comments, those to files, and a file to a later one.
+    pub fn apply(
+        &self,
+        catalog: &mut Catalog,
+        supplement: &mut Supplement,
+        application: Option<&Source>,
+    ) -> Result<Vec<String>> {
+        let comments = tags::read(catalog);
+        let files = self.files.iter().map(File::source);
+        let sources: Vec<&Source> = application.into_iter().chain(&comments).chain(files).collect();
+        if sources.is_empty() {
             return Ok(Vec::new());
         }
-        let mut annotator = apply::Annotator::new(catalog)?;
+        let mut annotator = Annotator::new(catalog)?;
         let mut problems = Vec::new();
-        for annotation in &tagged {
-            let column = annotation.column.iter().flat_map(|column| [".", column]);
-            let place = |why| {
-                format!("the comment of {}{}: {why}", annotation.table, String::from_iter(column))
-            };
-            problems.extend(annotator.add(annotation).err().map(place));
+        for source in sources {
+            let mut found = annotator.add(&source.reading);
+            found.retain(|_| source.reports_misses);
+            found.extend_from_slice(&source.reading.problems);
+            problems.extend(spell_problems(source, found));
         }
-        for file in &self.files {
-            problems.extend_from_slice(&file.problems);
-            for annotation in &file.annotations {
-                problems.extend(
-                    annotator.add(annotation).err().map(|why| file.at(annotation.line, &why)),
-                );
-            }
-        }
-        annotator.finish();
-        problems.dedup();
+        annotator.finish().write(catalog, supplement)?;
         Ok(problems)
     }
 }
 
-impl File {
-    fn refresh(&mut self, encoding: Option<&'static Encoding>) -> bool {
-        let state = self.path.metadata().and_then(|file| Ok((file.len(), file.modified()?))).ok();
-        if self.seen.replace(state) == Some(state) {
-            return false;
-        }
-        self.problems = match read(&self.path, encoding) {
-            Ok(annotations) => {
-                self.annotations = annotations;
-                Vec::new()
-            }
-            Err(error) => match error.downcast_ref::<ConfigError>() {
-                Some(broken) => broken.problems().map(|(line, why)| self.at(line, why)).collect(),
-                None => vec![format!("{} cannot be read: {error:#}", self.path.display())],
-            },
-        };
-        true
+fn spell_problems(source: &Source, mut found: Vec<(usize, String)>) -> Vec<String> {
+    found.sort_by_key(|(line, _)| *line);
+    found.dedup();
+    let shown = found.iter().take(MAX_PROBLEMS_PER_SOURCE);
+    let mut problems: Vec<_> = shown.map(|(line, why)| source.at(*line, why)).collect();
+    if found.len() > problems.len() {
+        let more = found.len() - problems.len();
+        problems.push(source.at(0, &format!("{more} more problems; mend those above to see them")));
     }
-
-    fn at(&self, line: usize, why: &str) -> String {
-        format!("{}, line {line}: {why}", self.path.display())
-    }
-}
-
-fn read(path: &Path, encoding: Option<&'static Encoding>) -> anyhow::Result<Vec<Annotation>> {
-    let bytes = text_file::read_bytes(path, MAX_FILE_BYTES)?;
-    let is_toml = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
-    anyhow::ensure!(!bytes.starts_with(b"PK\x03\x04"), "it is a workbook; save it as CSV");
-    // Excel's plain "CSV" is in the system's code page. The Turkish one has the Western letters too.
-    let fallback = encoding.unwrap_or(if is_toml { UTF_8 } else { WINDOWS_1254 });
-    let text =
-        text_file::decode(&bytes, if str::from_utf8(&bytes).is_ok() { UTF_8 } else { fallback })?;
-    Ok(if is_toml { toml::read(&text) } else { csv::read(&text) }?)
+    problems
 }

@@ -1,26 +1,35 @@
 //! Tags in comments: `@ns.ref_table CUSTOMERS`, `@caption.tr Müşteri`, `@ui.hidden 1 @when KIND = 2`.
 
-use super::{Annotation, Fact};
+use super::annotation::{Annotation, Fact, Reading, Source};
 use ivd_catalog::Catalog;
 
 const WHEN: &str = "when";
 
-/// The tags of every comment, and each such comment without them.
-pub fn read(catalog: &Catalog) -> Vec<Annotation> {
-    let mut annotations = Vec::new();
+/// Each comment that has tags: those, and the comment without them.
+pub fn read(catalog: &Catalog) -> Vec<Source> {
+    let mut sources = Vec::new();
     for table in &catalog.tables {
         let columns = table.columns.iter().map(|column| (Some(&column.name), &column.description));
         for (column, comment) in [(None, &table.description)].into_iter().chain(columns) {
+            let Some(comment) = comment.as_ref().filter(|text| text.contains('@')) else {
+                continue;
+            };
             let annotation = |fact| Annotation {
                 line: 0,
                 table: table.name.clone(),
                 column: column.cloned(),
                 fact,
             };
-            annotations.extend(comment.as_deref().map(facts).into_iter().flatten().map(annotation));
+            let annotations = facts(comment).into_iter().map(annotation).collect();
+            let place = column.map(|column| format!(".{column}")).unwrap_or_default();
+            sources.push(Source {
+                origin: format!("the comment of {}{place}", table.name),
+                reading: Reading { annotations, ..Reading::default() },
+                reports_misses: true,
+            });
         }
     }
-    annotations
+    sources
 }
 
 fn facts(comment: &str) -> Vec<Fact> {
