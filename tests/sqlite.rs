@@ -90,6 +90,20 @@ fn one_broken_table_or_view_spoils_no_other() {
 }
 
 #[test]
+fn a_shadow_table_is_known_by_its_name_listed_nowhere_and_hidden_with_its_columns() {
+    let script = "CREATE VIRTUAL TABLE my_memo USING fts5(body); CREATE VIRTUAL TABLE diary USING fts4(day, secret)";
+    let site = Site::new().config("[[endpoint]]\npath = '/mcp'\nexclude = ['diary.secret']");
+    let server = site.sqlite("DB", script).serve();
+    let object = |name| server.result("ivd__describe_object", json!({"name": name}));
+    assert_eq!(
+        pick(&object("my_memo_content")["objects"], &["OBJECT_TYPE", "TABLE_NAME", "VALUES"]),
+        [r#"SHADOW TABLE my_memo ["id","c0"]"#]
+    );
+    assert!(!object("diary_content").to_string().contains("secret"));
+    assert_eq!(server.result(SEARCH, json!({"text": "content"}))["byName"], json!([]));
+}
+
+#[test]
 fn a_file_that_is_replaced_is_read_anew() {
     let server = Site::new()
         .sqlite("DB", "CREATE TABLE old (a)")

@@ -183,6 +183,22 @@ macro_rules! define_answers {
                     .collect()
             }
 
+            pub fn table_uses(self) -> Vec<model::TableUse> {
+                let uses = self.snapshot.table_uses().into_iter();
+                uses.map(|(table, uses)| model::TableUse { table, uses }).collect()
+            }
+
+            pub fn saved_queries(self) -> Vec<model::SavedQuery> {
+                let queries = self.snapshot.supplement().saved_queries.iter();
+                let query = |it: &$crate::supplement::ArchivedSavedQuery| model::SavedQuery {
+                    name: it.name.to_string(),
+                    question: it.question.to_string(),
+                    tables: it.tables.iter().flat_map(|it| self.snapshot.lookup(it)).collect(),
+                    sql: it.sql.as_deref().filter(|_| self.shows_source).map(str::to_owned),
+                };
+                queries.map(query).collect()
+            }
+
             pub fn indexes(self, table: u32) -> Vec<model::Index> {
                 self.snapshot.indexes(table).iter().map(index).collect()
             }

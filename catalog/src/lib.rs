@@ -22,6 +22,7 @@ mod order;
 pub mod packed;
 mod page;
 mod pairs;
+pub mod parts;
 pub mod relationships;
 mod search;
 mod snapshot;

@@ -2,6 +2,7 @@
 
 use crate::model::{COLUMN, Listing, Object, TABLE, Table, is_view};
 use crate::names::same;
+use crate::parts::SHADOW_TABLE;
 use crate::{Catalog, TableFinder};
 use rkyv::{Archive, Serialize};
 use std::collections::HashSet;
@@ -119,13 +120,15 @@ fn other_objects(catalog: &Catalog) -> impl Iterator<Item = Object> {
     let triggers = catalog.triggers.iter();
     let triggers =
         triggers.map(|it| object("TRIGGER", &it.name, it.table.as_ref(), &it.description));
-    let routines =
-        catalog.routines.iter().map(|it| (&it.kind, &it.name, &it.schema, &it.description));
-    let definitions = catalog.definitions.iter();
-    let definitions = definitions.map(|it| (&it.kind, &it.name, &it.schema, &it.description));
-    let free = routines.chain(definitions).map(|(kind, name, schema, description)| Object {
-        schema: schema.clone(),
-        ..object(kind, name, None, description)
+    let routines = catalog.routines.iter().map(|it| Object {
+        schema: it.schema.clone(),
+        ..object(&it.kind, &it.name, None, &it.description)
     });
-    indexes.chain(triggers).chain(free)
+    let definitions = catalog.definitions.iter().filter(|it| it.kind != SHADOW_TABLE);
+    let definitions = definitions.map(|it| Object {
+        schema: it.schema.clone(),
+        parent: it.owner().map(str::to_owned),
+        ..object(&it.kind, &it.name, None, &it.description)
+    });
+    indexes.chain(triggers).chain(routines).chain(definitions)
 }

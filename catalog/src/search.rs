@@ -5,6 +5,7 @@ use crate::model::{ArchivedListing, Listing, Object, Table};
 use crate::model::{TABLE, is_view};
 use crate::names::{fold_accents, same};
 use crate::objects::{ArchivedClass, Class, Place};
+use crate::parts::PARTITION;
 use crate::text_index::TextIndex;
 use crate::{Page, SnapshotRef, Window, archived};
 use rkyv::{Archive, Serialize};
@@ -177,7 +178,11 @@ impl SnapshotRef {
         let index = &self.search;
         match query.field {
             _ if needle.is_empty() => {}
-            SearchField::Name => index.names.for_each_match(&needle, |id| add(id, None)),
+            SearchField::Name => index.names.for_each_match(&needle, |id| {
+                if query.kind.is_some() || !self.is_partition_of_match(id, &needle) {
+                    add(id, None);
+                }
+            }),
             SearchField::Description => {
                 index.descriptions.for_each_match(&needle, |id| add(id, None));
             }
@@ -190,6 +195,13 @@ impl SnapshotRef {
         matches.sort();
         matches.dedup_by_key(|found| (found.shown, found.attribute));
         query.window.page(&matches, |found| self.hit(found, query.field))
+    }
+
+    /// A table's hundreds of partitions are not listed beside it.
+    fn is_partition_of_match(&self, object: u32, needle: &str) -> bool {
+        let row = self.object(object);
+        row.kind == PARTITION
+            && row.parent.as_deref().is_some_and(|it| fold_accents(it).contains(needle))
     }
 
     fn hit(&self, found: &Match, field: SearchField) -> Hit<'_> {

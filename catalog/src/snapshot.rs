@@ -102,6 +102,13 @@ impl SnapshotRef {
         rkyv::deserialize::<Supplement, Panic>(&self.supplement).always_ok()
     }
 
+    /// Each table that people's SQL names, with how many views, routines and queries do so.
+    pub fn table_uses(&self) -> Vec<(u32, u32)> {
+        let uses = self.supplement.table_uses.iter();
+        uses.filter_map(|it| Some((*self.lookup(&it.table).first()?, it.uses.to_native())))
+            .collect()
+    }
+
     /// How many tables and views there are.
     pub fn table_count(&self) -> u32 {
         self.catalog.tables.len() as u32
@@ -117,9 +124,15 @@ impl SnapshotRef {
         self.catalog.tables.get(id as usize)
     }
 
-    /// The tables that go by a name. Exact matches hide those in another case.
+    /// The tables that go by a name. Exact matches hide those in another case. A partition's name
+    /// means its table.
     pub fn lookup(&self, name: &str) -> Vec<u32> {
-        self.table_names.lookup(name)
+        let tables = self.table_names.lookup(name);
+        if tables.iter().any(|id| self.table(*id).is_some_and(|table| table.name == name)) {
+            return tables;
+        }
+        let partitioned = self.partitioned_by(name, !tables.is_empty());
+        if partitioned.is_empty() { tables } else { partitioned }
     }
 
     /// The tables with the nearest names, nearest first.

@@ -12,6 +12,10 @@ pub struct Supplement {
     pub dependencies: Vec<Dependency>,
     /// The joins that views, routines and saved queries make.
     pub learned_joins: Vec<LearnedJoin>,
+    /// How often that SQL names each table.
+    pub table_uses: Vec<TableUse>,
+    /// The saved queries that say what they are for.
+    pub saved_queries: Vec<SavedQuery>,
     /// The guesses that the operator has struck out.
     pub rejected_references: Vec<RejectedReference>,
     /// The conditions that rows must meet to count.
@@ -44,6 +48,28 @@ pub struct LearnedJoin {
     pub uses: u32,
 }
 
+/// A table that people's SQL reads or writes.
+#[derive(Archive, Serialize, Deserialize, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct TableUse {
+    /// As the catalog spells it.
+    pub table: String,
+    /// How many views, routines, triggers and saved queries name it.
+    pub uses: u32,
+}
+
+/// A query that someone wrote, as an example of how to answer a question.
+#[derive(Archive, Serialize, Deserialize, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SavedQuery {
+    /// Its file, within the folder.
+    pub name: String,
+    /// Its leading comment.
+    pub question: String,
+    /// Those that it names, as the catalog spells them.
+    pub tables: Vec<String>,
+    /// It is shown only where source is.
+    pub sql: Option<String>,
+}
+
 /// A reference that names suggest, and that does not exist.
 #[derive(Archive, Serialize, Deserialize, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct RejectedReference {
@@ -60,6 +86,8 @@ impl Supplement {
     pub(crate) fn sort(&mut self) {
         self.dependencies.sort();
         self.learned_joins.sort();
+        self.table_uses.sort();
+        self.saved_queries.sort();
         self.rejected_references.sort();
         self.filters.sort();
         self.filters.dedup();

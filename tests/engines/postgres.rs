@@ -4,7 +4,7 @@ use super::kit::*;
 use crate::support::*;
 use ivd_testbed::databases::postgres::BRAND;
 
-fn served(script: &str) -> (ServedDatabase, Served) {
+pub fn served(script: &str) -> (ServedDatabase, Served) {
     let database = BRAND.database().unwrap();
     run(&database, script);
     let server = site(&database.url()).serve();
@@ -162,6 +162,55 @@ fn the_url_may_choose_the_default_schema() {
         assert_eq!(server.describe("staff")["table_name"], "staff");
         assert_eq!(server.describe("item")["table_name"], "public.item");
     }
+}
+
+#[test]
+fn a_schema_in_the_url_is_found_as_written_or_in_lower_case() {
+    let (database, _) = served(
+        r#"CREATE SCHEMA "Sales"; CREATE SCHEMA hr; CREATE SCHEMA "Twin"; CREATE SCHEMA twin;
+           CREATE TABLE "Sales".a (); CREATE TABLE hr.b (); CREATE TABLE "Twin".c (); CREATE TABLE twin.d ();"#,
+    );
+    let cases = [
+        ("schema=Sales", "a"),
+        ("currentSchema=Sales,public", "a"),
+        ("search_path=%22Sales%22", "a"),
+        ("schema=HR", "b"),
+        ("schema=Twin", "c"),
+        ("currentSchema=Twin", "d"),
+    ];
+    let record =
+        |site: Site, (it, _): &(&str, _)| site.record(it, &format!("{}?{it}", database.url()));
+    let server = cases.iter().fold(Site::new(), record).serve();
+    for (parameter, table) in cases {
+        let found = server.result(DESCRIBE, json!({"database": parameter, "table": table}));
+        assert_eq!(
+            (&found["found"], &found["table_name"]),
+            (&json!(true), &json!(table)),
+            "{parameter}"
+        );
+    }
+}
+
+#[test]
+fn a_database_with_no_charset_is_read_in_the_one_that_the_url_names() {
+    let other = BRAND.database().unwrap();
+    let name = format!("{}_ascii", other.name);
+    run(&other, &format!("CREATE DATABASE {name} ENCODING 'SQL_ASCII' TEMPLATE template0;"));
+    let database = other.server.database(&name);
+    run(
+        &database,
+        r"CREATE TABLE t (a int); COMMENT ON TABLE t IS E'\xDEube'; COMMENT ON COLUMN t.a IS 'Çağrı';",
+    );
+    let query = "[database.queries]\nattributes = '''SELECT 't' AS table_name, NULL AS column_name, 'a' AS attribute_name, \
+                 obj_description('t'::regclass) AS attribute_value, NULL AS filter_text'''";
+    for (parameters, text) in [("", "\u{fffd}ube"), ("?client_encoding=WIN1254", "Şube")] {
+        let table =
+            site(&format!("{}{parameters}", database.url())).with(query).serve().describe("t");
+        assert_eq!(table["table"]["DESCRIPTION"], text);
+        assert_eq!(table["attributes"][0]["ATTRIBUTE_VALUE"], text);
+        assert_eq!(table["columns"][0]["DESCRIPTION"], "Çağrı");
+    }
+    assert_has(Site::new().run(&["check", &database.url()]).stdout, &["?charset=WIN1254"]);
 }
 
 #[test]

@@ -87,16 +87,17 @@ impl<'a> Hidden<'a> {
 
     /// One that `include` merely leaves out is no secret: a shown column may have it as its type.
     fn hides_definition(&self, definition: &Definition, owner: Option<&Dependency>) -> bool {
-        let Definition { name, schema, data_type, extra, values, .. } = definition;
+        let Definition { name, schema, data_type, values, .. } = definition;
         // A partition, or a table that the engine keeps for another. It has that one's columns.
-        let whole = text_of(extra, "TABLE_NAME");
-        let table = owner.map(|it| it.on.as_str()).or(whole.as_deref());
+        let whole = definition.owner();
+        let table = owner.map(|it| it.on.as_str()).or(whole);
         let context = Context { schema: schema.as_deref(), ..self.context(table) };
         self.hides_name(name, context)
             || table.is_some_and(|it| !self.shows_table(it))
             || owner.is_some_and(|it| it.column.iter().any(|own| !self.shows_column(&it.on, own)))
             || data_type.iter().any(|text| self.is_in(text, Syntax::Type, context))
-            || whole.is_some() && values.iter().any(|it| self.is_in(it, Syntax::Name, context))
+            || whole.is_some()
+                && values.iter().any(|it| self.is_in(unnumbered(it), Syntax::Name, context))
     }
 
     fn hides_routine(&self, routine: &Routine) -> bool {
@@ -178,6 +179,12 @@ impl<'a> Hidden<'a> {
         self.mentions.any_hidden(text, syntax, context)
             || text.contains('.') && Words::of(text).qualified_names().any(is_excluded)
     }
+}
+
+/// SQLite's FTS4 stores the column `pin` as `c0pin`.
+fn unnumbered(column: &str) -> &str {
+    let number = column.strip_prefix('c').filter(|it| it.starts_with(char::is_numeric));
+    number.map_or(column, |it| it.trim_start_matches(char::is_numeric))
 }
 
 fn text_of(fields: &[Field], name: &str) -> Option<String> {

@@ -1,6 +1,7 @@
 //! Takes what is hidden out of a [`Supplement`].
 
 use super::hidden::Hidden;
+use super::mentions::Syntax;
 use crate::Supplement;
 
 /// It names every field, so that a new one cannot pass unseen.
@@ -8,6 +9,8 @@ pub(super) fn narrow(whole: Supplement, hidden: &Hidden<'_>) -> Supplement {
     let Supplement {
         mut dependencies,
         mut learned_joins,
+        mut table_uses,
+        mut saved_queries,
         mut rejected_references,
         mut filters,
         mut terms,
@@ -17,6 +20,14 @@ pub(super) fn narrow(whole: Supplement, hidden: &Hidden<'_>) -> Supplement {
             hidden.shows_column(&it.table, column) && hidden.shows_column(&it.other, other)
         })
     });
+    table_uses.retain(|it| hidden.shows_table(&it.table));
+    saved_queries.retain(|it| {
+        let context = hidden.context(None);
+        let mut texts = [&it.name, &it.question].into_iter().chain(&it.sql);
+        it.tables.iter().all(|table| hidden.shows_table(table))
+            && !texts.any(|text| hidden.is_in(text, Syntax::Source, context))
+            && !hidden.is_in(&it.name, Syntax::Name, context)
+    });
     rejected_references.retain(|it| {
         hidden.shows_column(&it.table, &it.column)
             && it.target.as_ref().is_none_or(|target| hidden.shows_table(target))
@@ -25,5 +36,13 @@ pub(super) fn narrow(whole: Supplement, hidden: &Hidden<'_>) -> Supplement {
     terms.retain_mut(|it| hidden.narrow_term(it));
     // They serve only to find what is hidden.
     dependencies.clear();
-    Supplement { dependencies, learned_joins, rejected_references, filters, terms }
+    Supplement {
+        dependencies,
+        learned_joins,
+        table_uses,
+        saved_queries,
+        rejected_references,
+        filters,
+        terms,
+    }
 }

@@ -124,6 +124,14 @@ impl GuestCatalog for Opened {
         self.answers().rejected_guesses(table, prefix.as_deref())
     }
 
+    fn table_uses(&self) -> Vec<model::TableUse> {
+        self.answers().table_uses()
+    }
+
+    fn saved_queries(&self) -> Vec<model::SavedQuery> {
+        self.answers().saved_queries()
+    }
+
     fn indexes(&self, table: u32) -> Vec<model::Index> {
         self.answers().indexes(table)
     }

@@ -82,12 +82,13 @@ fn all_or_causes(outcomes: Vec<Result<OpenCatalog, OpenError>>) -> Result<Vec<Op
 
 /// A host withholds source when it is asked. Whoever has a packed file need not ask.
 fn without_source(snapshot: Arc<Snapshot>) -> Result<Arc<Snapshot>, TooLarge> {
-    let mut catalog = snapshot.thaw();
+    let (mut catalog, mut supplement) = (snapshot.thaw(), snapshot.thaw_supplement());
     let sources = (catalog.tables.iter_mut().map(|table| &mut table.source))
         .chain(catalog.triggers.iter_mut().map(|trigger| &mut trigger.source))
-        .chain(catalog.routines.iter_mut().map(|routine| &mut routine.source));
+        .chain(catalog.routines.iter_mut().map(|routine| &mut routine.source))
+        .chain(supplement.saved_queries.iter_mut().map(|query| &mut query.sql));
     match sources.filter_map(Option::take).count() {
         0 => Ok(snapshot),
-        _ => Snapshot::build(catalog).map(Arc::new),
+        _ => Snapshot::build_with(catalog, supplement).map(Arc::new),
     }
 }

@@ -55,6 +55,8 @@ impl<R: Role> query::HostCatalog for Guest<R> {
             => read(table, cut_some(&prefix));
         rejected_guesses(table: u32, prefix: Option<String>) -> Vec<model::RejectedGuess>
             => read(table, cut_some(&prefix));
+        table_uses() -> Vec<model::TableUse> => scan();
+        saved_queries() -> Vec<model::SavedQuery> => scan();
         indexes(table: u32) -> Vec<model::Index> => read(table);
         triggers(table: u32) -> Vec<model::Trigger> => read(table);
         view_source(table: u32) -> Option<String> => read(table);

@@ -7,6 +7,8 @@
 mod firebird;
 #[cfg(feature = "mysql")]
 mod mysql;
+#[cfg(any(feature = "firebird", feature = "mysql", feature = "postgres"))]
+mod parameters;
 #[cfg(feature = "postgres")]
 mod postgres;
 #[cfg(any(feature = "mysql", feature = "postgres"))]
@@ -38,9 +40,9 @@ pub struct Engine {
     pub name: &'static str,
     /// The URL schemes that mean it, the usual one first.
     pub schemes: &'static [&'static str],
-    /// Refuses a URL that could never work, such as one with an unknown parameter. The text
+    /// Refuses a URL that could never work, or gives warnings of what in it is not used. Each text
     /// follows the words "the URL", and holds no password.
-    pub check_url: fn(&DatabaseUrl) -> Result<(), String>,
+    pub check_url: fn(&DatabaseUrl) -> Result<Vec<String>, String>,
     pub connect: fn(&Target) -> Result<Box<dyn Connection>>,
 }
 

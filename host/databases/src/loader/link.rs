@@ -1,5 +1,6 @@
 //! A connection that is opened when needed, and again after the server has dropped it.
 
+use crate::LOG;
 use crate::engines::{Connection, DatabaseError, Result, Target};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -15,6 +16,9 @@ pub struct Link {
 
 impl Link {
     pub fn new(target: Target) -> Self {
+        for warning in &target.url.warnings {
+            tracing::warn!(target: LOG, url = %target.url, "the URL {warning}");
+        }
         Self { target, connection: None, opened: 0, connected: Arc::default() }
     }
 

@@ -36,7 +36,7 @@ pub fn add(report: &mut Report, database: &Database, catalog: &Catalog) {
     warn_of(report, dangling_references(catalog));
     if let Some(table) = catalog.tables.iter().find(|table| has_lost_characters(table)) {
         report.warning(format!("text of {} has characters that could not be decoded", table.name));
-        if catalog.engine == "firebird" {
+        if ["firebird", "postgresql"].contains(&catalog.engine.as_str()) {
             report.line("mend", "name its character set in the URL, such as ?charset=WIN1254");
         }
     }

@@ -12,7 +12,9 @@ pub struct Report {
 
 impl Report {
     pub fn new(name: &str, url: &DatabaseUrl) -> Self {
-        Self { title: format!("{name}  {url}"), lines: Vec::new() }
+        let mut report = Self { title: format!("{name}  {url}"), lines: Vec::new() };
+        url.warnings.iter().for_each(|warning| report.warning(format_args!("the URL {warning}")));
+        report
     }
 
     pub fn line(&mut self, label: &'static str, text: impl Display) {

@@ -3,6 +3,7 @@
 pub mod firebird;
 pub mod mariadb;
 pub mod mysql;
+pub mod pgbouncer;
 pub mod postgres;
 mod server;
 mod session;

@@ -2,7 +2,7 @@
 
 use super::server::Place;
 use super::session::{Session, scratch_folder};
-use super::{Brand, Database};
+use super::{Brand, Database, DatabaseServer};
 use crate::install;
 use crate::process::output;
 use anyhow::Result;
@@ -10,7 +10,7 @@ use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 /// For a server of one's own, or a database with more to it than [`database`] gives.
 pub static BRAND: Brand = Brand {
@@ -20,7 +20,7 @@ pub static BRAND: Brand = Brand {
     install,
     initialize,
     server,
-    ready: "ready to accept connections",
+    ready: "database system is ready to accept",
     client,
     create_owner: "CREATE ROLE owner LOGIN SUPERUSER PASSWORD 'owner-secret';",
     shared: OnceLock::new(),
@@ -31,24 +31,39 @@ pub fn database() -> Result<Box<dyn Database>> {
     Ok(Box::new(BRAND.database()?))
 }
 
+/// A server that streams from `primary`, and answers queries.
+pub fn standby(primary: &DatabaseServer) -> Result<Arc<DatabaseServer>> {
+    let folder = tempfile::tempdir()?;
+    let data = folder.path().join("data");
+    let mut backup = Command::new(programs()?.join("bin/pg_basebackup"));
+    backup.env_clear().args(["--host=127.0.0.1", "--username=postgres", "--write-recovery-conf"]);
+    backup.args(["--checkpoint=fast", "--no-sync", &format!("--port={}", primary.port())]);
+    output(backup.arg("--pgdata").arg(&data))?;
+    BRAND.start_from(&data, None)
+}
+
+pub(super) fn programs() -> Result<PathBuf> {
+    install(BRAND.engine, BRAND.packages)
+}
+
 const NOBODY: u32 = 65534;
 
 /// The roles `over_tls` and `by_certificate` are for tests to create.
 const ACCESS: &str = "\
     host      all postgres       127.0.0.1/32 trust
+    host      replication postgres 127.0.0.1/32 trust
     hostnossl all over_tls       127.0.0.1/32 reject
     host      all all            127.0.0.1/32 scram-sha-256
 ";
 const ACCESS_BY_CERTIFICATE: &str = "hostssl all by_certificate 127.0.0.1/32 cert\n";
 
-const SETTINGS: [&str; 10] = [
+const SETTINGS: [&str; 9] = [
     "listen_addresses=127.0.0.1",
     "unix_socket_directories=",
     "fsync=off",
     "full_page_writes=off",
     "max_connections=300",
     "max_locks_per_transaction=256",
-    "scram_iterations=64",
     "shared_preload_libraries=pg_stat_statements",
     // Nothing that a kill would leave behind outside the folder.
     "dynamic_shared_memory_type=mmap",
@@ -79,7 +94,7 @@ fn server(programs: &Path, place: &Place) -> Result<Command> {
     Ok(postgres)
 }
 
-fn client(programs: &Path, port: u16, database: Option<&str>) -> Command {
+pub(super) fn client(programs: &Path, port: u16, database: Option<&str>) -> Command {
     let mut psql = Command::new(programs.join("bin/psql"));
     psql.env_clear().env("PGCLIENTENCODING", "UTF8");
     psql.args(["--no-psqlrc", "--quiet", "--no-align", "--tuples-only", "--set=ON_ERROR_STOP=1"]);
@@ -88,7 +103,7 @@ fn client(programs: &Path, port: u16, database: Option<&str>) -> Command {
     psql
 }
 
-fn is_root() -> Result<bool> {
+pub(super) fn is_root() -> Result<bool> {
     Ok(output(Command::new("id").arg("-u"))?.trim() == "0")
 }
 

@@ -106,7 +106,7 @@ impl Brand {
         })
     }
 
-    fn start_from(
+    pub(super) fn start_from(
         &'static self,
         seed: &Path,
         tls: Option<&Certificates>,

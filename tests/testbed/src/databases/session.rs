@@ -17,10 +17,15 @@ impl Session {
     /// Gives a client a script, and waits until that prints the line `held`.
     pub(super) fn hold(client: &mut Command, script: &str) -> Result<Self> {
         let mut session = Self::start(client)?;
-        writeln!(session.0.stdin.as_ref().context("no input")?, "{script}")?;
+        session.send(script)?;
         let lines = BufReader::new(session.0.stdout.as_mut().context("no output")?).lines();
         ensure!(lines.map_while(Result::ok).any(|line| line.trim() == "held"), "{script} failed");
         Ok(session)
+    }
+
+    /// Gives it more input, and does not wait for the outcome.
+    pub fn send(&mut self, script: &str) -> Result<()> {
+        Ok(writeln!(self.0.stdin.as_ref().context("no input")?, "{script}")?)
     }
 }
 

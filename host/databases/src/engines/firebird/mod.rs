@@ -22,7 +22,7 @@ use settings::Settings;
 pub const ENGINE: Engine = Engine {
     name: "firebird",
     schemes: &["firebird", "firebirdsql", "fb"],
-    check_url: |url| Settings::read(url).map(drop),
+    check_url: |url| Settings::read(url).map(|_| Vec::new()),
     connect: |target| Ok(Box::new(Firebird::open(target)?)),
 };
 

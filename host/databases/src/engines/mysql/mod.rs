@@ -21,7 +21,7 @@ use std::time::Instant;
 pub const ENGINE: Engine = Engine {
     name: "mysql",
     schemes: &["mysql", "mariadb", "mysql2"],
-    check_url: |url| Settings::read(url).map(drop),
+    check_url: |url| Settings::read(url).map(|settings| settings.warnings),
     connect: |target| Ok(Box::new(MySql::open(target)?)),
 };
 

@@ -1,8 +1,9 @@
 //! A URL as the `mysql` client's options read, with the spellings of JDBC, Go and Prisma beside.
 
 use crate::engines::DatabaseUrl;
+use crate::engines::parameters::Parameters;
+use crate::engines::remote::KEEPALIVE;
 use crate::engines::remote::tls::{Mode, Tls};
-use crate::engines::remote::{KEEPALIVE, Parameters};
 use mysql_async::OptsBuilder;
 use std::time::Duration;
 
@@ -48,6 +49,7 @@ pub struct Settings {
     pub connect_timeout: Option<Duration>,
     /// Only checked, since the server converts all text to UTF-8 for us.
     pub charset: Option<String>,
+    pub warnings: Vec<String>,
 }
 
 impl Settings {
@@ -77,7 +79,7 @@ impl Settings {
             .enable_cleartext_plugin(cleartext)
             .stmt_cache_size(0)
             .connect_attribute("program_name", "ivd-mcp");
-        let settings = Self {
+        Ok(Self {
             options,
             tls,
             address: socket.unwrap_or_else(|| format!("{host}:{port}")),
@@ -85,9 +87,8 @@ impl Settings {
             database: url.database.clone(),
             connect_timeout: given.connect_timeout()?,
             charset: given.text(&["charset", "characterEncoding"]).map(Into::into),
-        };
-        given.finish(&HARMLESS)?;
-        Ok(settings)
+            warnings: given.finish(&HARMLESS)?,
+        })
     }
 }
 

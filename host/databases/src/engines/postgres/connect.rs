@@ -1,10 +1,12 @@
 //! Opens a connection, and says why it could not.
 
-use super::settings::Settings;
+use super::probe::Probe;
+use super::settings::{ServerRole, Settings};
 use super::verifier::client_config;
 use crate::engines::remote::tls::{self, Mode};
-use crate::engines::remote::{self, cause, innermost};
+use crate::engines::remote::{self, Driver, cause, innermost};
 use crate::engines::{DatabaseError, Result};
+use std::time::Duration;
 use tokio_postgres::config::SslMode;
 use tokio_postgres::error::SqlState;
 use tokio_postgres::types::Type;
@@ -14,10 +16,42 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 /// The first with generated columns, which the catalog's queries ask about.
 const OLDEST_VERSION: i32 = 12;
 
-pub async fn connect(settings: &Settings) -> Result<Client> {
+pub struct Connected {
+    pub client: Client,
+    pub probe: Probe,
+    /// Whether the database is `SQL_ASCII`, and so cannot convert its text.
+    pub has_no_charset: bool,
+}
+
+/// Connects to the first host that will do. Each has `timeout` to answer.
+pub fn connect(settings: &Settings, timeout: Duration) -> Result<(Driver, Connected)> {
+    let mut failures = Vec::new();
+    for role in settings.roles {
+        failures.clear();
+        for (host, port) in &settings.hosts {
+            let address = format!("{host}:{port}");
+            let driver = Driver::new(address.clone())?;
+            let attempt = async {
+                let client = log_in(settings, host, *port).await?;
+                check_server(client, settings, *role, &address).await
+            };
+            match driver.run(("connect_timeout", timeout), attempt) {
+                Ok(connected) => return Ok((driver, connected)),
+                Err(error) => failures.push(error.text().to_owned()),
+            }
+        }
+    }
+    failures.dedup();
+    Err(DatabaseError::Unreachable(failures.join("; and ")))
+}
+
+async fn log_in(settings: &Settings, host: &str, port: u16) -> Result<Client> {
     let tls = MakeRustlsConnect::new(client_config(&settings.tls)?);
-    let attempt = async |mode| settings.config.clone().ssl_mode(mode).connect(tls.clone()).await;
+    let attempt = async |mode| {
+        settings.config.clone().host(host).port(port).ssl_mode(mode).connect(tls.clone()).await
+    };
     let (first, second) = match settings.tls.mode {
+        _ if host.starts_with('/') => (SslMode::Disable, None),
         Mode::Disable => (SslMode::Disable, None),
         Mode::Allow => (SslMode::Disable, Some(SslMode::Require)),
         Mode::Prefer => (SslMode::Prefer, Some(SslMode::Disable)),
@@ -32,9 +66,10 @@ pub async fn connect(settings: &Settings) -> Result<Client> {
         }
         (outcome, _) => outcome,
     }
-    .map_err(|error| DatabaseError::Unreachable(explain(settings, &error)))?;
+    .map_err(|error| {
+        DatabaseError::Unreachable(explain(settings, &format!("{host}:{port}"), &error))
+    })?;
     tokio::spawn(connection);
-    check_server(&client, settings).await?;
     Ok(client)
 }
 
@@ -44,33 +79,53 @@ fn depends_on_tls(error: &Error) -> bool {
         || cause::<rustls::Error>(error).is_some()
 }
 
-async fn check_server(client: &Client, settings: &Settings) -> Result<()> {
+async fn check_server(
+    client: Client,
+    settings: &Settings,
+    role: ServerRole,
+    address: &str,
+) -> Result<Connected> {
     let charset = settings.charset.as_deref().filter(|name| *name != "auto").unwrap_or("UTF8");
-    let ask = async {
-        let sql = "SELECT current_setting('server_version_num')::int / 10000, \
-                   pg_char_to_encoding($1) >= 0";
-        let row = client.query_typed_one(sql, &[(&charset, Type::NAME)]).await?;
-        Ok::<(i32, bool), Error>((row.try_get(0)?, row.try_get(1)?))
-    };
-    match ask.await? {
-        (version @ ..OLDEST_VERSION, _) => Err(DatabaseError::Unreachable(format!(
+    let sql = "SELECT current_setting('server_version_num')::int / 10000 AS version,
+                      pg_char_to_encoding($1) >= 0 AS knows_charset,
+                      current_setting('server_encoding') = 'SQL_ASCII' AS has_no_charset,
+                      pg_is_in_recovery() AS is_standby,
+                      current_setting('transaction_read_only')::bool AS is_read_only";
+    let row = client.query_typed_one(sql, &[(&charset, Type::NAME)]).await?;
+    if let version @ ..OLDEST_VERSION = row.try_get::<_, i32>("version")? {
+        return Err(DatabaseError::Unreachable(format!(
             "the server is PostgreSQL {version}; this needs {OLDEST_VERSION} or later"
-        ))),
-        (_, false) => Err(remote::unknown_charset(charset)),
-        _ => Ok(()),
+        )));
     }
+    if !row.try_get::<_, bool>("knows_charset")? {
+        return Err(remote::unknown_charset(charset));
+    }
+    let is_standby = row.try_get("is_standby")?;
+    let misfit = match (role, is_standby, row.try_get("is_read_only")?) {
+        (ServerRole::Primary, true, _) => "a standby",
+        (ServerRole::Standby, false, _) => "no standby",
+        (ServerRole::Writable, _, true) => "read-only",
+        (ServerRole::ReadOnly, _, false) => "not read-only",
+        _ => {
+            let probe = Probe::new(&client, is_standby).await?;
+            return Ok(Connected { client, probe, has_no_charset: row.try_get("has_no_charset")? });
+        }
+    };
+    Err(DatabaseError::Unreachable(format!(
+        "the server at {address} is {misfit}; check the host, and target_session_attrs"
+    )))
 }
 
-fn explain(settings: &Settings, error: &Error) -> String {
+fn explain(settings: &Settings, address: &str, error: &Error) -> String {
     let user = settings.config.get_user().unwrap_or("of this process");
     let Some(refusal) = error.as_db_error() else {
         return match innermost(error).as_str() {
             "password missing" => format!("the user {user} needs a password; put it in the URL"),
-            "server does not support TLS" => tls::not_offered(&settings.address),
-            detail if detail.contains("channel binding") || detail.starts_with("database ") => {
+            "server does not support TLS" => tls::not_offered(address),
+            detail if detail.contains("channel binding") => {
                 format!("the server is not what the URL asks for ({detail}); check its parameters")
             }
-            _ => remote::explain_connecting(&settings.address, "PostgreSQL", error),
+            _ => remote::explain_connecting(address, "PostgreSQL", error),
         };
     };
     let said = refusal.message();

@@ -1,8 +1,13 @@
 //! PostgreSQL 12 and later. It reads `pg_catalog`, which needs no grant.
 
+mod any_query;
 mod connect;
+mod keys;
 mod native;
 mod objects;
+mod partitions;
+mod probe;
+mod row;
 mod session;
 mod settings;
 mod types;
@@ -10,29 +15,32 @@ mod verifier;
 
 use super::remote::{self, Driver, GRACE};
 use super::{Connection, Engine, Result, Rows, Target, Version};
+use connect::Connected;
+use encoding_rs::{Encoding, UTF_8};
 use futures_util::TryStreamExt;
-use ivd_catalog::model::Value;
 use ivd_catalog::{Catalog, Supplement};
+use probe::Probe;
+use row::Row;
 use session::{Session, sql};
 use settings::Settings;
-use std::time::{Duration, Instant};
-use tokio_postgres::types::Type;
-use tokio_postgres::{Client, SimpleQueryMessage};
+use std::time::Instant;
+use tokio_postgres::Client;
+use tokio_postgres::types::{ToSql, Type};
 
 pub const ENGINE: Engine = Engine {
     name: "postgresql",
-    schemes: &["postgres", "postgresql", "pg"],
-    check_url: |url| Settings::read(url).map(drop),
+    schemes: &["postgres", "postgresql", "pg", "pgsql", "psql", "postgis"],
+    check_url: |url| Settings::read(url).map(|settings| settings.warnings),
     connect: |target| Ok(Box::new(Postgres::open(target)?)),
 };
-
-/// Long enough for a quick `ALTER` to commit, and well within the default `max_wait`.
-const LOCK_TIMEOUT: Duration = Duration::from_millis(300);
 
 struct Postgres {
     client: Client,
     driver: Driver,
     target: Target,
+    probe: Probe,
+    /// Of text that is not UTF-8.
+    charset: &'static Encoding,
     /// Starts a transaction. Nothing is set for longer, so a pooler may stand in between.
     begin: String,
     /// The catalog's digest, and the commits that it was taken after.
@@ -47,25 +55,15 @@ impl Postgres {
     fn open(target: &Target) -> Result<Self> {
         let settings = Settings::read(&target.url).map_err(remote::bad_url)?;
         let connect_timeout = settings.connect_timeout.unwrap_or(target.connect_timeout);
-        let driver = Driver::new(settings.address.clone())?;
-        let client =
-            driver.run(("connect_timeout", connect_timeout), connect::connect(&settings))?;
-        let mut begin = format!(
-            "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY; SET LOCAL jit = off; \
-             SET LOCAL statement_timeout = {}; SET LOCAL lock_timeout = {};",
-            target.query_timeout.as_millis().clamp(1, i32::MAX as u128),
-            LOCK_TIMEOUT.as_millis()
-        );
-        if let Some(path) = &settings.search_path {
-            let path = path.replace('\\', r"\\").replace('\'', "''");
-            begin += &format!("SELECT set_config('search_path', E'{path}', true);");
-        }
-        let target = Target { connect_timeout, ..target.clone() };
+        let (driver, Connected { client, probe, has_no_charset }) =
+            connect::connect(&settings, connect_timeout)?;
         Ok(Self {
             client,
             driver,
-            target,
-            begin,
+            target: Target { connect_timeout, ..target.clone() },
+            probe,
+            charset: settings.charset.as_deref().map_or(UTF_8, row::encoding),
+            begin: session::begin(&settings, target.query_timeout, has_no_charset),
             digest: None,
             locked: Vec::new(),
             epoch: Instant::now(),
@@ -95,38 +93,31 @@ impl Postgres {
         self.transaction(session::SETUP, || work(&Session { link: self, locked }))
     }
 
-    /// Changes with each commit that wrote anything, anywhere on the server.
+    /// Gives each row to `read` as it arrives. The statement has no name, so none is left behind.
+    fn each(
+        &self,
+        sql: &str,
+        parameters: &[(&(dyn ToSql + Sync), Type)],
+        mut read: impl FnMut(&Row) -> Result<()>,
+    ) -> Result<()> {
+        self.run(async {
+            let rows = self.client.query_typed_raw(sql, parameters.iter().cloned()).await?;
+            let mut rows = std::pin::pin!(rows);
+            while let Some(row) = rows.try_next().await? {
+                read(&Row { row, charset: self.charset })?;
+            }
+            Ok(())
+        })
+    }
+
     fn commits(&self) -> Result<Version> {
         // It waits for nothing, so a server that is slow to answer it is gone.
-        self.driver.run(("connect_timeout", self.target.connect_timeout), async {
-            let sql = "SELECT pg_catalog.txid_current_snapshot()::text";
-            Ok(Version::of(&self.client.query_typed_one(sql, &[]).await?.try_get::<_, &str>(0)?))
-        })
+        let limit = ("connect_timeout", self.target.connect_timeout);
+        self.driver.run(limit, self.probe.commits(&self.client))
     }
 
     fn locked_now(&self) -> Result<Vec<u32>> {
         self.on_catalog(&[], |session| session.list(sql!("locked")))
-    }
-
-    async fn fetch(&self, sql: &str) -> Result<Rows> {
-        // Preparing refuses a second statement, which could end the read-only transaction.
-        let statement = self.client.prepare(sql).await?;
-        let columns = statement.columns();
-        if columns.is_empty() {
-            return Err(remote::not_a_query());
-        }
-        let mut rows = Rows::new(columns.iter().map(|it| it.name().to_owned()).collect());
-        // As text, which every type has.
-        let mut messages = std::pin::pin!(self.client.simple_query_raw(sql).await?);
-        while let Some(message) = messages.try_next().await? {
-            if let SimpleQueryMessage::Row(row) = message {
-                let cells = columns.iter().enumerate().map(|(at, column)| {
-                    Ok(row.try_get(at)?.map(|text| value(text, column.type_())))
-                });
-                rows.push(cells.collect::<Result<_>>()?)?;
-            }
-        }
-        Ok(rows)
     }
 }
 
@@ -170,15 +161,6 @@ impl Connection for Postgres {
     }
 
     fn rows(&mut self, sql: &str) -> Result<Rows> {
-        self.transaction("", || self.run(self.fetch(sql)))
-    }
-}
-
-fn value(text: &str, data_type: &Type) -> Value {
-    match *data_type {
-        Type::BOOL => Value::Boolean(text == "t"),
-        Type::INT2 | Type::INT4 | Type::INT8 | Type::OID => Value::Number(text.to_owned()),
-        Type::NUMERIC | Type::FLOAT4 | Type::FLOAT8 => remote::number(text.to_owned()),
-        _ => Value::Text(text.to_owned()),
+        self.transaction("", || any_query::fetch(self, sql))
     }
 }

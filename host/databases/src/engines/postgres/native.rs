@@ -1,18 +1,15 @@
 //! PostgreSQL's own catalog: the tables, and what belongs to them.
 
+use super::keys::{self, EXPRESSION};
 use super::objects;
+use super::partitions::Partitions;
+use super::row::Row;
 use super::session::{Session, sql};
 use super::types::Types;
 use crate::engines::{Result, remote};
 use ivd_catalog::Catalog;
-use ivd_catalog::model::{
-    Column, Constraint, Field, Index, KeyColumn, Table, Trigger, Value, is_view,
-};
+use ivd_catalog::model::{Column, Field, Index, Table, Trigger, Value, is_view};
 use std::collections::HashMap;
-use tokio_postgres::Row;
-
-/// Stands for a part of a key that cannot be printed.
-const EXPRESSION: &str = "(expression)";
 
 /// A table, and the number of each of its columns. A dropped column leaves a gap in those.
 struct Numbered {
@@ -40,9 +37,20 @@ pub fn read(session: &Session<'_>) -> Result<Catalog> {
     let mut tables = Tables::read(session, &catalog)?;
     let types = Types::read(session)?;
     tables.each(session, sql!("columns"), |owner, row| owner.add_column(row, &types))?;
-    tables.each(session, sql!("constraints"), |owner, row| {
-        owner.add_constraint(row, &catalog, &session.link.target.schemas)
+    let mut partitions = Partitions::default();
+    tables.each(session, sql!("partitions"), |owner, row| {
+        partitions.add(row, &owner.table, &mut catalog)
     })?;
+    tables.each(session, sql!("constraints"), |owner, row| {
+        let constraint = keys::constraint(row, &catalog, &session.link.target.schemas)?;
+        match (row.try_get("partition")?, row.try_get("is_null_check")?) {
+            (Some(partition), _) => partitions.add_key(row.try_get(0)?, partition, constraint),
+            (None, true) => keys::add_null_check(&mut owner.table, constraint),
+            (None, false) => owner.table.constraints.push(constraint),
+        }
+        Ok(())
+    })?;
+    tables.0.iter_mut().for_each(|(oid, owner)| partitions.lift_keys(*oid, &mut owner.table));
     tables.each(session, sql!("indexes"), |owner, row| {
         owner.index(row).map(|index| catalog.indexes.push(index))
     })?;
@@ -50,8 +58,9 @@ pub fn read(session: &Session<'_>) -> Result<Catalog> {
         owner.trigger(row).map(|trigger| catalog.triggers.push(trigger))
     })?;
     catalog.routines = session.map(sql!("routines"), |row| objects::routine(row, &catalog))?;
-    catalog.definitions =
+    let definitions =
         session.map(sql!("definitions"), |row| objects::definition(row, &catalog, &types))?;
+    catalog.definitions.extend(definitions);
     catalog.tables = tables.0.into_values().map(|numbered| numbered.table).collect();
     Ok(catalog)
 }
@@ -62,15 +71,13 @@ impl Tables {
         session.each(sql!("tables"), |row| {
             let oid = row.try_get("oid")?;
             let estimate: Option<i64> = row.try_get("row_estimate")?;
+            let [schema, name, kind] =
+                ["schema", "name", "kind"].map(|it| row.try_get::<_, String>(it));
             let mut table = Table {
                 description: row.try_get("description")?,
                 row_estimate: estimate.and_then(|rows| rows.try_into().ok()),
                 source: row.try_get("source")?,
-                ..catalog.new_table(
-                    row.try_get("schema")?,
-                    row.try_get("name")?,
-                    row.try_get("kind")?,
-                )
+                ..catalog.new_table(Some(&schema?), &name?, &kind?)
             };
             table.note = session.locked.contains(&oid).then(|| {
                 format!(
@@ -117,27 +124,6 @@ impl Numbered {
         types.complete(&mut column, row.try_get("type")?, is_view(&self.table.kind));
         self.numbers.push(row.try_get("number")?);
         self.table.columns.push(column);
-        Ok(())
-    }
-
-    fn add_constraint(&mut self, row: &Row, catalog: &Catalog, loaded: &[String]) -> Result<()> {
-        let mut referenced = row.try_get::<_, Vec<String>>("target_columns")?.into_iter();
-        let numbers: Vec<i16> = row.try_get("columns")?;
-        let columns = numbers.into_iter().map(|number| {
-            let name = self.column_name(number).unwrap_or_else(|| EXPRESSION.to_owned());
-            KeyColumn::new(name, referenced.next())
-        });
-        let (schema, target) = (row.try_get("target_schema")?, row.try_get("target")?);
-        let constraint = Constraint {
-            name: row.try_get("name")?,
-            kind: row.try_get("kind")?,
-            columns: columns.collect(),
-            referenced_table: Option::zip(schema, target)
-                .map(|(schema, name)| remote::key_target(catalog, loaded, schema, name)),
-            check_clause: row.try_get("check_clause")?,
-            extra: Vec::new(),
-        };
-        self.table.constraints.push(constraint);
         Ok(())
     }
 

@@ -1,10 +1,14 @@
-//! Runs the queries in `sql/`, each of which starts with `scope.sql`.
+//! Starts a transaction, and runs the queries in `sql/`, each of which starts with `scope.sql`.
 
 use super::Postgres;
+use super::row::{Cell, Row};
+use super::settings::{SearchPath, Settings};
 use crate::engines::Result;
-use futures_util::TryStreamExt;
-use tokio_postgres::Row;
-use tokio_postgres::types::{FromSqlOwned, ToSql, Type};
+use std::time::Duration;
+use tokio_postgres::types::{ToSql, Type};
+
+/// Long enough for a quick `ALTER` to commit, and well within the default `max_wait`.
+const LOCK_TIMEOUT: Duration = Duration::from_millis(300);
 
 /// The catalogs' statistics are stale just after a migration, and a nested loop chosen by them
 /// would make the load quadratic. Starting workers takes longer than these queries do.
@@ -18,6 +22,39 @@ macro_rules! sql {
 }
 pub(super) use sql;
 
+/// The statements that start a transaction, and set all that we need for it alone.
+pub fn begin(settings: &Settings, query_timeout: Duration, has_no_charset: bool) -> String {
+    let mut begin = format!(
+        "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY; SET LOCAL jit = off; \
+         SET LOCAL statement_timeout = {}; SET LOCAL lock_timeout = {};",
+        query_timeout.as_millis().clamp(1, i32::MAX as u128),
+        LOCK_TIMEOUT.as_millis()
+    );
+    if has_no_charset {
+        // Or the server would refuse to send whatever is not UTF-8.
+        begin += "SET LOCAL client_encoding = 'SQL_ASCII';";
+    }
+    if let Some(path) = &settings.search_path {
+        begin += &format!("SELECT set_config('search_path', {}, true);", search_path(path));
+    }
+    begin
+}
+
+/// An expression that takes each name as it is written or in lower case, whichever exists.
+fn search_path(path: &SearchPath) -> String {
+    let literal = |text: &str| format!("E'{}'", text.replace('\\', r"\\").replace('\'', "''"));
+    if path.names.contains('"') {
+        return literal(&path.names);
+    }
+    let schemas = path.names.split(',').map(str::trim).map(|name| {
+        let (written, folded) = (literal(name), literal(&name.to_ascii_lowercase()));
+        let (first, second) = if path.is_literal { (written, folded) } else { (folded, written) };
+        let existing = format!("SELECT nspname::text FROM pg_namespace WHERE nspname = {first}");
+        format!("quote_ident(coalesce(({existing}), {second}))")
+    });
+    format!("concat_ws(',', {})", schemas.collect::<Vec<_>>().join(", "))
+}
+
 /// An open transaction.
 pub struct Session<'a> {
     pub link: &'a Postgres,
@@ -27,16 +64,10 @@ pub struct Session<'a> {
 
 impl Session<'_> {
     /// Gives each row to `read` as it arrives.
-    pub fn each(&self, sql: &str, mut read: impl FnMut(&Row) -> Result<()>) -> Result<()> {
+    pub fn each(&self, sql: &str, read: impl FnMut(&Row) -> Result<()>) -> Result<()> {
         let parameters: [(&(dyn ToSql + Sync), _); 2] =
             [(&self.link.target.schemas, Type::TEXT_ARRAY), (&self.locked, Type::OID_ARRAY)];
-        self.link.run(async {
-            let mut rows = std::pin::pin!(self.link.client.query_typed_raw(sql, parameters).await?);
-            while let Some(row) = rows.try_next().await? {
-                read(&row)?;
-            }
-            Ok(())
-        })
+        self.link.each(sql, &parameters, read)
     }
 
     pub fn map<T>(&self, sql: &str, mut read: impl FnMut(&Row) -> Result<T>) -> Result<Vec<T>> {
@@ -46,7 +77,7 @@ impl Session<'_> {
     }
 
     /// The first column of each row.
-    pub fn list<T: FromSqlOwned>(&self, sql: &str) -> Result<Vec<T>> {
-        self.map(sql, |row| Ok(row.try_get(0)?))
+    pub fn list<T: Cell>(&self, sql: &str) -> Result<Vec<T>> {
+        self.map(sql, |row| row.try_get(0))
     }
 }

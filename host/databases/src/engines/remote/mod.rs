@@ -1,13 +1,11 @@
-//! What the PostgreSQL and MySQL engines share: URL parameters, TLS, and the way that their
-//! asynchronous drivers are run.
+//! What the PostgreSQL and MySQL engines share: TLS, and the way that their asynchronous drivers
+//! are run.
 
-mod parameters;
 pub mod tls;
 
 use super::{DatabaseError, Result};
 use ivd_catalog::Catalog;
 use ivd_catalog::model::Value;
-pub use parameters::Parameters;
 use std::error::Error;
 use std::io::{self, ErrorKind};
 use std::time::Duration;

@@ -4,10 +4,11 @@
 use super::ddl::{self, KeyDdl};
 use ivd_catalog::Catalog;
 use ivd_catalog::model::{
-    CHECK, Column, Constraint, FOREIGN_KEY, Index, KeyColumn, PRIMARY_KEY, TABLE, Table, Trigger,
-    UNIQUE, VIEW,
+    CHECK, Column, Constraint, Definition, FOREIGN_KEY, Index, KeyColumn, PRIMARY_KEY, TABLE,
+    Table, Trigger, UNIQUE, VIEW,
 };
 use ivd_catalog::names::same;
+use ivd_catalog::parts::SHADOW_TABLE;
 use rusqlite::{Connection, ErrorCode, Params, Result, Row};
 use std::collections::HashMap;
 
@@ -51,6 +52,7 @@ pub fn read(link: &Connection) -> Result<Catalog> {
         catalog.tables.push(table);
     }
     catalog.triggers = read_triggers(link)?;
+    catalog.definitions = read_shadow_tables(link, &catalog.tables)?;
     Ok(catalog)
 }
 
@@ -116,7 +118,8 @@ fn read_indexes(
         let (terms, predicate) = ddl::index(statements.get(&name).map_or("", String::as_str));
         let sql = "SELECT name FROM pragma_index_xinfo(?1) WHERE key ORDER BY seqno";
         let names = query(link, sql, [&name], |row| text(row, 0))?.into_iter().enumerate();
-        let columns = names.filter_map(|(at, name)| name.or_else(|| terms.get(at).cloned()));
+        let columns =
+            names.map(|(at, name)| name.or_else(|| terms.get(at).cloned()).unwrap_or_default());
         let index = Index {
             table: table.to_owned(),
             unique: row.get(2)?,
@@ -201,6 +204,20 @@ fn take_name(declared: &mut Vec<KeyDdl>, key: &Constraint) -> Option<String> {
             && ddl.columns.iter().zip(&key.columns).all(|(a, b)| same(a, &b.name))
     };
     Some(declared.remove(declared.iter().position(is_key)?).name)
+}
+
+/// Each is called as its virtual table is, with one more word.
+fn read_shadow_tables(link: &Connection, tables: &[Table]) -> Result<Vec<Definition>> {
+    let sql = "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'shadow'";
+    query(link, sql, [], |row| {
+        let name = text(row, 0)?.unwrap_or_default();
+        let sql = "SELECT name FROM pragma_table_info(?1) ORDER BY cid";
+        let columns = query(link, sql, [&name], |row| text(row, 0))?.into_iter().flatten();
+        let stem = name.rsplit_once('_').map_or(&*name, |(stem, _)| stem);
+        let owner = tables.iter().find(|it| it.name.eq_ignore_ascii_case(stem));
+        let part = Definition::part(SHADOW_TABLE, name.clone(), owner.map_or(stem, |it| &it.name));
+        Ok(Definition { values: columns.collect(), ..part })
+    })
 }
 
 fn read_triggers(link: &Connection) -> Result<Vec<Trigger>> {

@@ -8,7 +8,7 @@ SELECT t.oid AS type, s.nspname AS schema, t.typname AS name, d.description,
                           FROM pg_attribute WHERE attrelid = t.typrelid AND NOT attisdropped)
        END AS data_type,
        (SELECT string_agg(pg_get_expr(conbin, 0), ' AND ' ORDER BY conname)
-        FROM pg_constraint WHERE contypid = t.oid AND contype = 'c') AS check_clause
+        FROM pg_constraint WHERE contypid = t.oid AND contype = 'c' AND convalidated) AS check_clause
 FROM pg_type t
 JOIN schemas s ON s.oid = t.typnamespace
 LEFT JOIN comments d ON d.catalog = 'pg_type'::regclass AND d.objoid = t.oid

@@ -1,7 +1,8 @@
--- Each change to a row of a catalog gives it a new xmin. Temporary tables, partitions and TRUNCATE
+-- Each change to a row of a catalog gives it a new xmin. Temporary tables and TRUNCATE
 -- must not count, or a busy database would be loaded again and again.
 , named AS (
-    SELECT oid, relname, nspname FROM relations WHERE relkind NOT IN ('t', 'I')
+    SELECT oid, relname, nspname FROM relations WHERE relkind <> 't'
+    UNION ALL SELECT oid, relname, nspname FROM partitions
 ), owners AS (
     SELECT oid FROM relations WHERE relkind IN ('r', 'p', 'f', 'v', 'm', 'c')
 ), versions (xmin) AS (
@@ -10,7 +11,9 @@
     UNION ALL SELECT xmin FROM pg_index WHERE indrelid IN (SELECT oid FROM owners)
     UNION ALL SELECT xmin FROM pg_trigger WHERE NOT tgisinternal AND tgrelid IN (SELECT oid FROM owners)
     UNION ALL SELECT xmin FROM pg_rewrite WHERE ev_class IN (SELECT oid FROM owners)
-    UNION ALL SELECT xmin FROM pg_constraint WHERE contype <> 'n' AND conrelid IN (SELECT oid FROM owners)
+    UNION ALL SELECT xmin FROM pg_constraint WHERE (contype <> 'n' OR NOT convalidated)
+              AND conrelid IN (SELECT oid FROM owners UNION ALL SELECT oid FROM partitions)
+    UNION ALL SELECT xmin FROM pg_inherits
     UNION ALL SELECT xmin FROM pg_constraint WHERE conrelid = 0
     UNION ALL SELECT xmin FROM pg_type WHERE typrelid = 0 AND typelem = 0
     UNION ALL SELECT xmin FROM pg_enum
@@ -28,4 +31,6 @@ UNION ALL SELECT concat_ws(' ', count(*), sum(hashtext(concat_ws(' ', oid, nspna
 -- A foreign key may name a table that is not loaded.
 UNION ALL SELECT concat(sum(hashtext(concat_ws(' ', oid, relnamespace, relname)))) FROM pg_class
           WHERE cardinality($1) > 0 AND oid IN (SELECT confrelid FROM pg_constraint)
+-- Before version 14, an index becomes valid in place, with no new xmin.
+UNION ALL SELECT concat(count(*)) FROM pg_index WHERE NOT indisvalid
 UNION ALL SELECT concat(current_schemas(false))

@@ -1,4 +1,4 @@
--- What belongs to the catalog: nothing of the system's or an extension's, and no partitions.
+-- What belongs to the catalog: nothing of the system's or an extension's. A partition is no table.
 -- $1 holds the schemas to load, or none for all. $2 holds the tables that others have locked.
 WITH extensions AS (
     SELECT classid, objid FROM pg_depend WHERE refclassid = 'pg_extension'::regclass AND deptype = 'e'
@@ -14,6 +14,11 @@ WITH extensions AS (
       AND c.oid NOT IN (SELECT objid FROM extensions WHERE classid = 'pg_class'::regclass)
 ), tables AS (
     SELECT * FROM relations WHERE relkind IN ('r', 'p', 'f', 'v', 'm')
+), partitions AS (
+    -- In whatever schema. One that is not loaded leaves nspname null.
+    SELECT c.oid, s.nspname, c.relname, c.relkind, pg_partition_root(c.oid)::oid AS root
+    FROM pg_class c LEFT JOIN schemas s ON s.oid = c.relnamespace
+    WHERE c.relispartition AND c.relkind IN ('r', 'p', 'f')
 ), routines AS (
     SELECT p.*, p.xmin AS version, s.nspname FROM pg_proc p JOIN schemas s ON s.oid = p.pronamespace
     WHERE p.oid NOT IN (SELECT objid FROM extensions WHERE classid = 'pg_proc'::regclass)
