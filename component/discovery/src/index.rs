@@ -2,14 +2,14 @@
 
 use crate::families;
 use crate::finding::ranking::{self, Ranked};
-use crate::joining::{Graph, Join};
+use crate::joining::{Graph, Join, Joins};
 use crate::key::{Key, Store};
 use crate::language::question::Question;
 use ivd_catalog::families::Families;
 
 /// The index of one snapshot.
 pub struct Index<'a> {
-    store: &'a dyn Store,
+    pub(crate) store: &'a dyn Store,
     /// Which tables are next to which.
     pub graph: Graph,
 }
@@ -30,9 +30,13 @@ impl<'a> Index<'a> {
         families::read(&self.store.read(Key::Families))
     }
 
-    /// Every way in which a table refers to another, or to itself.
+    /// The joins for a request that names these tables.
+    pub fn joins(&self, named: &[u32]) -> Joins<'_> {
+        Joins::new(&self.graph, self.store, named)
+    }
+
+    /// Every way in which a table refers to another, or to itself, with the doubtful guesses.
     pub fn joins_from(&self, table: u32) -> Vec<Join> {
-        // A table that refers to nothing has no blob.
-        serde_json::from_slice(&self.store.read(Key::Joins(table))).unwrap_or_default()
+        Join::read_all(table, &self.store.read(Key::Joins(table)))
     }
 }

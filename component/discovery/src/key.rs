@@ -12,6 +12,8 @@ pub enum Key {
     Families,
     /// The joins from one table.
     Joins(u32),
+    /// The columns of one table that could join it to another.
+    JoinColumns(u32),
     /// The known words that start with one letter, and the terms that each stands for.
     Words(char),
     /// The tables that have one term.
@@ -29,6 +31,7 @@ impl fmt::Display for Key {
             Self::Graph => write!(out, "graph"),
             Self::Families => write!(out, "families"),
             Self::Joins(table) => write!(out, "j/{table}"),
+            Self::JoinColumns(table) => write!(out, "k/{table}"),
             Self::Words(letter) => write!(out, "w/{letter}"),
             Self::Tables(term) => write!(out, "t/{term}"),
             Self::Columns(table) => write!(out, "c/{table}"),

@@ -84,8 +84,8 @@ fn run(arguments: &Arguments<'_>) -> Result<String, ToolError> {
         let is_referred = |other: &&Table| {
             index
                 .graph
-                .links(table.id)
-                .any(|link| link.other == other.id && link.is_outgoing && !link.is_guess)
+                .edges(table.id)
+                .any(|edge| edge.other == other.id && edge.is_outgoing && !edge.is_guess)
         };
         let referred = found.iter().map(|(other, _)| other).filter(is_referred);
         let columns = database.catalog.columns(table.id);

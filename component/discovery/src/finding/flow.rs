@@ -24,18 +24,18 @@ struct Way {
 impl Flow {
     pub fn new(graph: &Graph) -> Self {
         let room = |table| {
-            let crowded = CROWD / (CROWD + graph.links(table).len() as f32);
+            let crowded = CROWD / (CROWD + graph.edges(table).len() as f32);
             if graph.is_hub(table) { THROUGH_HUB * crowded } else { crowded }
         };
         let rooms: Vec<f32> = (0..graph.ids() as u32).map(room).collect();
         let mut ways = Vec::new();
         for borrower in 0..graph.ids() {
-            ways.extend(graph.links(borrower as u32).map(|link| {
-                let lender = link.other as usize;
+            ways.extend(graph.edges(borrower as u32).map(|edge| {
+                let lender = edge.other as usize;
                 let share = rooms[borrower].min(rooms[lender])
-                    * if link.is_outgoing { TO_CHILD } else { TO_PARENT }
-                    * if link.is_guess { OVER_GUESS } else { 1.0 }
-                    * if link.is_audit { OVER_AUDIT } else { 1.0 };
+                    * if edge.is_outgoing { TO_CHILD } else { TO_PARENT }
+                    * if edge.is_guess { OVER_GUESS } else { 1.0 }
+                    * if edge.is_audit() { OVER_AUDIT } else { 1.0 };
                 Way { borrower, lender, share }
             }));
         }

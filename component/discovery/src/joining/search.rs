@@ -1,221 +1,322 @@
-//! Finds the cheapest trees that connect some tables in the reference graph.
+//! Finds the cheapest trees that connect some tables in the graph.
 
-use super::graph::{Graph, Link};
+use super::graph::{Edge, Graph};
+use super::join::Role;
+use ivd_catalog::families::{Families, Variant};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-/// What each step costs.
+/// MySQL joins no more than 61 tables, and SQLite 64.
+pub const MAX_JOINS: usize = 60;
+
+/// What a step costs. Between two tables that were asked for, any step costs less than two.
 const JOIN: u32 = 10;
-const GUESS: u32 = 60;
-const AUDIT: u32 = 100;
+const GUESS: u32 = 4;
+const DOUBTFUL: u32 = 17;
+/// What is added where a step leads through a table that was not asked for.
+const GUESSED_DETOUR: u32 = 30;
+const AUDIT_DETOUR: u32 = 100;
 /// Two tables that refer to a third only have it in common, and that says less the more tables
 /// refer to it. This is the cost for each doubling of those.
 const SHARED_PARENT: u32 = 6;
 const SHARED_HUB: u32 = 80;
 const PAST_HUB: u32 = 8;
 
-/// The search for alternatives ends after it has looked at this many links.
+/// The search for alternatives ends after it has looked at this many edges.
 const MAX_EFFORT: usize = 60_000;
 const MAX_TREES: usize = 3;
+/// A parent with more referrers than this says as little of any two as a hub.
+const MAX_SIBLINGS: u32 = 25;
+const MAX_GUESSED_STEPS: usize = 3;
 
 /// A step from a table of the tree to a new one.
 #[derive(Clone, Copy)]
 pub struct Step {
-    pub(super) from: u32,
-    pub(super) link: Link,
+    pub from: u32,
+    pub edge: Edge,
 }
 
-/// Some tables, connected.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Tree {
-    /// In the order in which they were found.
     pub steps: Vec<Step>,
     cost: u32,
-    /// Whether it goes through a hub that was not asked for.
-    uses_hub: bool,
 }
 
 /// Two tables, the lower id first.
-type Edge = (u32, u32);
+type Ends = (u32, u32);
+
+pub struct Search<'a> {
+    pub graph: &'a Graph,
+    pub families: &'a Families,
+    /// Tables in between must agree with it, as with each other and with those that are wanted.
+    pub variant: Option<&'a Variant>,
+    pub wanted: &'a [u32],
+    /// Steps between wanted tables that the graph lacks.
+    pub extra: &'a [Step],
+    pub effort: usize,
+}
 
 impl Step {
-    fn edge(&self) -> Edge {
-        (self.from.min(self.link.other), self.from.max(self.link.other))
+    /// The table that is referred to.
+    fn target(&self) -> u32 {
+        if self.edge.is_outgoing { self.edge.other } else { self.from }
     }
 }
 
 impl Tree {
-    fn edges(&self) -> Vec<Edge> {
-        let mut edges: Vec<Edge> = self.steps.iter().map(Step::edge).collect();
-        edges.sort_unstable();
-        edges
+    pub fn reaches(&self, table: u32) -> bool {
+        self.steps.iter().any(|step| step.edge.other == table)
     }
-
-    /// Whether it is worth showing beside the best one.
-    fn rivals(&self, best: &Self, wanted: &[u32]) -> bool {
-        let reaches = |table: u32| self.steps.iter().any(|step| step.link.other == table);
-        let mut between =
-            best.steps.iter().map(|it| it.link.other).filter(|it| !wanted.contains(it)).peekable();
-        let is_detour = self.steps.len() > best.steps.len()
-            && (between.peek().is_some() || wanted.len() > 2)
-            && between.all(reaches);
-        let has =
-            |tree: &Self, flaw: fn(&Link) -> bool| tree.steps.iter().any(|step| flaw(&step.link));
-        let is_worse_in = |flaw| has(self, flaw) && !has(best, flaw);
-        self.cost <= best.cost + best.cost / 2 + JOIN
-            && !is_detour
-            && (best.uses_hub || !self.uses_hub)
-            && !is_worse_in(|link| link.is_guess)
-            && !is_worse_in(|link| link.is_audit)
-    }
-}
-
-struct Search<'a> {
-    graph: &'a Graph,
-    wanted: &'a [u32],
-    effort: usize,
-}
-
-/// The best tree and its rivals, or else the tables that the first one has no way to.
-pub fn trees(graph: &Graph, wanted: &[u32]) -> Result<Vec<Tree>, Vec<u32>> {
-    let mut search = Search { graph, wanted, effort: 0 };
-    let mut trees = vec![search.grow(wanted[0], &[])?];
-    // A tree that grows greedily depends on where it starts, and must not start at a hub.
-    let mut roots: Vec<u32> =
-        wanted.iter().copied().filter(|table| !graph.is_hub(*table)).collect();
-    if graph.is_hub(wanted[0]) && !roots.is_empty() {
-        trees = vec![search.grow(roots[0], &[])?];
-    }
-    let root = if roots.is_empty() { wanted[0] } else { roots.remove(0) };
-    let limit = search.effort + MAX_EFFORT;
-    for other in roots.into_iter().filter(|_| wanted.len() > 2) {
-        if search.effort < limit {
-            trees.extend(search.grow(other, &[]));
-        }
-    }
-    // Each alternative does without one more edge of a tree that is known.
-    let mut known = vec![(trees[0].clone(), Vec::new())];
-    for at in 0..MAX_TREES {
-        let Some((tree, banned)) = known.get(at).cloned() else { break };
-        for edge in tree.edges() {
-            let banned = [banned.as_slice(), &[edge]].concat();
-            let other = (search.effort < limit).then(|| search.grow(root, &banned).ok()).flatten();
-            if let Some(other) =
-                other.filter(|other| trees.iter().all(|it| it.edges() != other.edges()))
-            {
-                trees.push(other.clone());
-                known.push((other, banned));
-            }
-        }
-    }
-    trees.sort_by_cached_key(|tree| (tree.cost, tree.edges()));
-    let mut shown: Vec<Tree> = Vec::new();
-    for tree in trees {
-        let is_new = shown.iter().all(|it| it.edges() != tree.edges());
-        if is_new
-            && shown.len() < MAX_TREES
-            && shown.first().is_none_or(|best| tree.rivals(best, wanted))
-        {
-            shown.push(tree);
-        }
-    }
-    Ok(shown)
 }
 
 impl Search<'_> {
+    /// The best tree and its rivals. Where there is none, the tree over as many of the wanted
+    /// tables as can be reached from the first.
+    pub fn trees(&mut self) -> Result<Vec<Tree>, Tree> {
+        let (graph, wanted) = (self.graph, self.wanted);
+        // A tree that grows greedily depends on where it starts, and must not start at a hub.
+        let mut roots: Vec<u32> = wanted.iter().copied().filter(|it| !graph.is_hub(*it)).collect();
+        let mut trees = vec![self.grow(wanted[0], &[])?];
+        let root = if roots.is_empty() { wanted[0] } else { roots.remove(0) };
+        if root != wanted[0]
+            && let Ok(tree) = self.grow(root, &[])
+        {
+            trees = vec![tree];
+        }
+        let limit = self.effort + MAX_EFFORT;
+        for other in roots.into_iter().filter(|_| wanted.len() > 2) {
+            if self.effort < limit {
+                trees.extend(self.grow(other, &[]));
+            }
+        }
+        // Each alternative does without one more edge of a tree that is known.
+        let mut known = vec![(trees[0].clone(), Vec::new())];
+        for at in 0..MAX_TREES {
+            let Some((tree, banned)) = known.get(at).cloned() else { break };
+            for ends in self.shape(&tree) {
+                let banned = [banned.as_slice(), &[ends]].concat();
+                let other = (self.effort < limit).then(|| self.grow(root, &banned).ok()).flatten();
+                if let Some(other) = other.filter(|other| self.is_new(other, &trees)) {
+                    trees.push(other.clone());
+                    known.push((other, banned));
+                }
+            }
+        }
+        trees.sort_by_cached_key(|tree| (tree.cost, self.shape(tree)));
+        let mut shown: Vec<Tree> = Vec::new();
+        for tree in trees {
+            let is_rival = shown.first().is_none_or(|best| self.rivals(&tree, best));
+            if shown.len() < MAX_TREES && is_rival && self.is_new(&tree, &shown) {
+                shown.push(tree);
+            }
+        }
+        Ok(shown)
+    }
+
+    /// The copies of a table in between count as one, or each would give an alternative.
+    fn ends(&self, step: &Step) -> Ends {
+        let [a, b] = [step.from, step.edge.other].map(|table| match self.families.of(table) {
+            Some(family)
+                if !self.wanted.contains(&table) && !self.graph.crosses_variants(table) =>
+            {
+                family.members[0]
+            }
+            _ => table,
+        });
+        (a.min(b), a.max(b))
+    }
+
+    fn shape(&self, tree: &Tree) -> Vec<Ends> {
+        let mut shape: Vec<Ends> = tree.steps.iter().map(|step| self.ends(step)).collect();
+        shape.sort_unstable();
+        shape
+    }
+
+    fn is_new(&self, tree: &Tree, known: &[Tree]) -> bool {
+        known.iter().all(|other| self.shape(other) != self.shape(tree))
+    }
+
+    /// Whether a tree is worth showing beside the best one.
+    fn rivals(&self, tree: &Tree, best: &Tree) -> bool {
+        let is_between = |table: &u32| !self.wanted.contains(table);
+        let mut between = best.steps.iter().map(|it| it.edge.other).filter(is_between).peekable();
+        let is_detour = tree.steps.len() > best.steps.len()
+            && (between.peek().is_some() || self.wanted.len() > 2)
+            && between.all(|table| tree.reaches(table));
+        let is_worse_in = |flaw: &dyn Fn(&Edge) -> bool| {
+            let [own, theirs] = [tree, best].map(|it| it.steps.iter().any(|step| flaw(&step.edge)));
+            own && !theirs
+        };
+        tree.cost <= best.cost + best.cost / 2 + JOIN + 2
+            && !is_detour
+            && !is_worse_in(&|edge| is_between(&edge.other) && self.graph.is_hub(edge.other))
+            && !is_worse_in(&|edge| edge.is_guess)
+            && !is_worse_in(&|edge| edge.is_doubtful)
+            && !is_worse_in(&Edge::is_audit)
+    }
+
     /// Adds the nearest missing table again and again. Hubs come last, so that no path leans on one.
-    fn grow(&mut self, root: u32, banned: &[Edge]) -> Result<Tree, Vec<u32>> {
-        let mut tree = Tree { steps: Vec::new(), cost: 0, uses_hub: false };
-        let mut members = vec![root];
+    fn grow(&mut self, root: u32, banned: &[Ends]) -> Result<Tree, Tree> {
+        let (mut tree, mut members) = (Tree::default(), vec![root]);
         loop {
-            let missing: Vec<u32> =
-                self.wanted.iter().copied().filter(|it| !members.contains(it)).collect();
-            if missing.is_empty() {
-                tree.uses_hub =
-                    members.iter().any(|it| self.graph.is_hub(*it) && !self.wanted.contains(it));
+            let missing = self.wanted.iter().filter(|it| !members.contains(it));
+            let (hubs, others): (Vec<u32>, Vec<u32>) =
+                missing.partition(|it| self.graph.is_hub(**it));
+            if hubs.is_empty() && others.is_empty() {
                 return Ok(tree);
             }
-            let (hubs, others): (Vec<u32>, Vec<u32>) =
-                missing.iter().partition(|it| self.graph.is_hub(**it));
             let mut nearest = |goals: &[u32]| self.nearest(&members, &tree.steps, goals, banned);
-            let (cost, steps) = nearest(&others).or_else(|| nearest(&hubs)).ok_or(missing)?;
+            let Some((cost, steps)) = nearest(&others).or_else(|| nearest(&hubs)) else {
+                return Err(tree);
+            };
             tree.cost += cost;
-            members.extend(steps.iter().map(|step| step.link.other));
+            members.extend(steps.iter().map(|step| step.edge.other));
             tree.steps.extend(steps);
         }
     }
 
-    /// Dijkstra's search. A state is a table, and whether the step to it went along a reference.
+    /// Dijkstra's search. A state is a table, and whether many rows of the one before refer to it.
     fn nearest(
         &mut self,
         members: &[u32],
         tree: &[Step],
         goals: &[u32],
-        banned: &[Edge],
+        banned: &[Ends],
     ) -> Option<(u32, Vec<Step>)> {
         if goals.is_empty() {
             return None;
         }
-        let state = |table: u32, is_referred: bool| 2 * table as usize + usize::from(is_referred);
+        let state = |table: u32, is_parent: bool| 2 * table as usize + usize::from(is_parent);
         let mut costs = vec![u32::MAX; 2 * self.graph.ids()];
-        let mut came_by: Vec<Option<(usize, Link)>> = vec![None; costs.len()];
+        let mut came_by: Vec<Option<(usize, Edge)>> = vec![None; costs.len()];
         let mut queue = BinaryHeap::new();
         for &table in members {
-            let is_target = |step: &Step| {
-                table == if step.link.is_outgoing { step.link.other } else { step.from }
-            };
+            let is_parent = tree.iter().any(|it| it.target() == table && !it.edge.is_one_to_one);
             // No step leads back into the tree.
             costs[state(table, false)..=state(table, true)].fill(0);
-            queue.push(Reverse((0, state(table, tree.iter().any(is_target)))));
+            queue.push(Reverse((0, state(table, is_parent))));
         }
         // The cost of the best way to a goal so far, past which nothing need be queued.
         let mut bound = u32::MAX;
+        let mut path: Vec<Step> = Vec::new();
         while let Some(Reverse((cost, at))) = queue.pop() {
             let table = (at / 2) as u32;
             if cost > costs[at] {
                 continue;
             }
+            path.clear();
+            let back = std::iter::successors(came_by[at], |(before, _)| came_by[*before]);
+            let back = back.map(|(before, edge)| Step { from: (before / 2) as u32, edge });
+            path.extend(back.take(MAX_JOINS + 1));
             if goals.contains(&table) {
-                let back = std::iter::successors(came_by[at], |(before, _)| came_by[*before]);
-                let mut steps: Vec<Step> =
-                    back.map(|(before, link)| Step { from: (before / 2) as u32, link }).collect();
-                steps.reverse();
-                return Some((cost, steps));
+                path.reverse();
+                return Some((cost, path));
             }
-            let before = came_by[at].map(|(before, _)| (before / 2) as u32);
-            let tolls = self.tolls(table, at % 2 == 1);
-            self.effort += self.graph.links(table).len();
-            for link in self.graph.links(table).filter(|link| Some(link.other) != before) {
-                let is_goal = goals.contains(&link.other);
-                // Whoever asks for the users too wants that reference.
-                let is_asked_for = if link.is_outgoing { is_goal } else { members == [table] };
-                let next = cost
-                    + tolls[usize::from(link.is_outgoing)]
-                    + if link.is_guess { GUESS } else { JOIN }
-                    + u32::from(link.is_audit) * if is_asked_for { JOIN / 2 } else { AUDIT };
-                let to = state(link.other, link.is_outgoing);
+            let extra = self.extra.iter().filter(|step| step.from == table).map(|step| step.edge);
+            self.effort += self.graph.edges(table).len();
+            for edge in self.graph.edges(table).chain(extra) {
+                let step = Step { from: table, edge };
+                let to = state(edge.other, edge.is_outgoing && !edge.is_one_to_one);
+                if cost + JOIN > costs[to].min(bound) {
+                    continue;
+                }
+                let Some(toll) = self.toll(&step, at % 2 == 1, &path) else { continue };
+                let next = cost + toll;
                 if next < costs[to].min(bound)
-                    && !banned.contains(&Step { from: table, link }.edge())
+                    && self.may_enter(edge.other, members, &path)
+                    && !banned.contains(&self.ends(&step))
                 {
-                    (costs[to], came_by[to]) = (next, Some((at, link)));
+                    (costs[to], came_by[to]) = (next, Some((at, edge)));
                     queue.push(Reverse((next, to)));
-                    bound = if is_goal { next } else { bound };
+                    bound = if goals.contains(&edge.other) { next } else { bound };
                 }
             }
         }
         None
     }
 
-    /// What it costs to go on from a table: to one that refers to it, and to one that it refers to.
-    fn tolls(&self, table: u32, is_referred: bool) -> [u32; 2] {
-        let shared = SHARED_PARENT * (1 + self.graph.referrers(table).max(1).ilog2());
-        match (is_referred, self.graph.is_hub(table), self.wanted.contains(&table)) {
-            (true, true, _) => [shared + SHARED_HUB, PAST_HUB],
-            (true, false, false) => [shared, 0],
-            // Where all else is equal, a reference of their own beats a parent that two tables share.
-            (true, false, true) => [1, 0],
-            (false, true, false) => [PAST_HUB, 0],
-            _ => [0, 0],
+    /// Whether a table is not on the path yet, and is of the same variant as all others.
+    fn may_enter(&self, table: u32, members: &[u32], path: &[Step]) -> bool {
+        let passed =
+            || path.iter().map(|step| step.from).chain(path.first().map(|it| it.edge.other));
+        let mut others = self.wanted.iter().chain(members).copied().chain(passed());
+        passed().all(|other| other != table)
+            && self.families.variant(table).filter(|_| !self.wanted.contains(&table)).is_none_or(
+                |own| {
+                    self.variant.is_none_or(|chosen| own.agrees(chosen))
+                        && others.all(|other| self.graph.agree(self.families, table, other))
+                },
+            )
+    }
+
+    /// What a step costs after `path`, which lists the last step first. None where it is no way.
+    fn toll(&self, &Step { from, edge }: &Step, is_parent: bool, path: &[Step]) -> Option<u32> {
+        let graph = self.graph;
+        let (is_asked, leads_to_asked) =
+            (self.wanted.contains(&from), self.wanted.contains(&edge.other));
+        let is_direct = is_asked && leads_to_asked;
+        // Whoever asks for the users too wants the reference to them.
+        let wants_author = if edge.is_outgoing { leads_to_asked } else { is_asked };
+        let own = match edge.role {
+            Role::Owner => JOIN - 1,
+            Role::Plain => JOIN,
+            Role::Qualified => JOIN + 2,
+            Role::Audit if wants_author => JOIN + 3,
+            Role::Audit => JOIN + AUDIT_DETOUR,
+        };
+        let own = match () {
+            () if edge.is_doubtful => is_direct.then_some(DOUBTFUL)?,
+            () if !edge.is_guess => own,
+            () if is_direct => own + GUESS,
+            () => own + GUESSED_DETOUR,
+        };
+        let shares_parent = is_parent && !edge.is_outgoing && !edge.is_one_to_one;
+        let shared = SHARED_PARENT * (1 + graph.referrers(from).max(1).ilog2());
+        let is_guessed = edge.is_guess || path.iter().any(|step| step.edge.is_guess);
+        if is_guessed && !is_direct && !self.may_guess_detour(&edge, path) {
+            return None;
         }
+        let onward = match (shares_parent, graph.is_hub(from), is_asked) {
+            (true, true, true) => shared + SHARED_HUB,
+            // Where all else is equal, a reference of their own beats a parent that two tables share.
+            (true, false, true) => 1,
+            (true, false, false) if !is_guessed && self.is_telling_parent(from) => shared,
+            (true, _, false) => return None,
+            (false, true, _) if is_parent == edge.is_outgoing && (is_parent || !is_asked) => {
+                PAST_HUB
+            }
+            (false, ..) => 0,
+        };
+        Some(own + onward)
+    }
+
+    /// Whether two tables that both refer to this one have more in common than a list of codes.
+    fn is_telling_parent(&self, table: u32) -> bool {
+        !self.graph.is_lookup(table) && self.graph.referrers(table) <= MAX_SIBLINGS
+    }
+
+    /// Each guess may be wrong, so a way round that has one is short, and passes neither a view
+    /// nor a parent that two tables only share.
+    fn may_guess_detour(&self, edge: &Edge, path: &[Step]) -> bool {
+        let is_view = |table: u32| self.graph.is_derived(table) && !self.wanted.contains(&table);
+        let are_all_views = self.wanted.iter().all(|table| self.graph.is_derived(*table));
+        let shares_parent = |steps: &[Step]| {
+            let [down, up] = [steps[0].edge, steps[1].edge];
+            up.is_outgoing && !down.is_outgoing && !up.is_one_to_one && !down.is_one_to_one
+        };
+        let mut passed = path.iter().map(|step| step.edge.other).chain([edge.other]);
+        let roles = || path.iter().map(|step| step.edge.role).chain([edge.role]);
+        let is_short = match path.len() + 1 {
+            ..MAX_GUESSED_STEPS => true,
+            // As from a customer to a product, by an order and its lines.
+            MAX_GUESSED_STEPS => {
+                roles().any(|it| it == Role::Owner) && roles().all(|it| it <= Role::Plain)
+            }
+            _ => false,
+        };
+        is_short
+            && roles().all(|role| role != Role::Audit)
+            && !path.windows(2).any(shares_parent)
+            && (are_all_views || !passed.any(is_view))
     }
 }

@@ -1,7 +1,9 @@
 //! Mermaid's notation for entities and relationships. Whatever a name holds stays text in it.
 
+use crate::guides::shorten;
 use crate::model::Column;
-use ivd_discovery::joining::{Join, Origin};
+use ivd_catalog::condition;
+use ivd_discovery::joining::{Cardinality, Join};
 use std::fmt::Write;
 
 pub struct Diagram(pub String);
@@ -31,16 +33,21 @@ impl Diagram {
 
     pub fn relationship(&mut self, from: &str, to: &str, join: &Join) {
         let columns: Vec<&str> = join.columns.iter().map(|(own, _)| own.as_str()).collect();
-        let (line, guess) =
-            if join.origin == Origin::Guess { ("..", " (guess)") } else { ("--", "") };
+        let (line, guess) = if join.is_guess() { ("..", " (guess)") } else { ("--", "") };
+        let when = join.condition.as_ref().map(|sql| condition::spell(sql, str::to_owned));
+        let when = when.map_or_else(String::new, |sql| format!(" when {}", shorten(&sql)));
         let _ = writeln!(
             self.0,
             "  {} {}{line}{} {} : {}",
             quoted(from),
-            if join.is_unique { "|o" } else { "}o" },
-            if join.is_nullable { "o|" } else { "||" },
+            if join.cardinality == Cardinality::OneToOne { "|o" } else { "}o" },
+            match join.cardinality {
+                Cardinality::ManyToMany => "o{",
+                _ if join.is_optional => "o|",
+                _ => "||",
+            },
             quoted(to),
-            quoted(&format!("{}{guess}", columns.join(", "))),
+            quoted(&format!("{}{when}{guess}", columns.join(", "))),
         );
     }
 }

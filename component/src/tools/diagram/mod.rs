@@ -4,14 +4,12 @@ mod mermaid;
 
 use super::join_path::{DRAWN_ON, NEEDED, find_all};
 use crate::model::{Column, Table};
-use crate::{Arguments, DATABASE, Database, Parameter, Tool, ToolError, index, to_json};
-use ivd_catalog::model::PRIMARY_KEY;
-use ivd_catalog::names::same;
-use ivd_discovery::Index;
-use ivd_discovery::joining::{Graph, Join};
+use crate::{
+    Arguments, DATABASE, Database, Parameter, STORAGE_PREFIX, Tool, ToolError, index, to_json,
+};
+use ivd_discovery::joining::{Join, Joins, Role, around};
 use mermaid::Diagram;
 use serde::Serialize;
-use std::collections::BTreeSet;
 
 /// The tool.
 pub const TOOL: Tool = Tool {
@@ -58,10 +56,10 @@ fn run(arguments: &Arguments<'_>) -> Result<String, ToolError> {
     let mut notes = Vec::new();
     let named: Vec<u32> = find_all(&database, &names, &mut notes)?.iter().map(|it| it.id).collect();
     let index = index::open(&database)?;
-    let ids = neighbourhood(&index.graph, &named, depth);
+    let ids = around(&index.graph, &index.families(), &named, depth);
     let tables: Vec<Table> =
         ids.iter().take(MAX_TABLES).filter_map(|id| database.catalog.table(*id)).collect();
-    let (mermaid, mut cuts) = draw(&database, &index, &tables, &named);
+    let (mermaid, mut cuts) = draw(&database, &index.joins(&named), &tables, &named);
     if ids.len() > MAX_TABLES {
         cuts.push(format!("Only the nearest {MAX_TABLES} of {} tables are drawn. Lower `depth`, or name those that matter.", ids.len()));
     }
@@ -77,33 +75,17 @@ fn run(arguments: &Arguments<'_>) -> Result<String, ToolError> {
     }))
 }
 
-/// Nearest first, and at each distance, the tables that are referred to before those that refer.
-fn neighbourhood(graph: &Graph, named: &[u32], depth: u32) -> Vec<u32> {
-    let mut seen = BTreeSet::new();
-    let mut found: Vec<u32> = named.iter().copied().filter(|id| seen.insert(*id)).collect();
-    let mut start = 0;
-    for _ in 0..depth {
-        // All of the catalog is behind a hub.
-        let edge = found[start..].iter().filter(|id| !graph.is_hub(**id) || named.contains(id));
-        let mut links: Vec<_> = edge.flat_map(|id| graph.links(*id)).collect();
-        links.sort_by_key(|link| (link.is_audit, link.is_guess, !link.is_outgoing));
-        start = found.len();
-        found.extend(links.iter().map(|link| link.other).filter(|id| seen.insert(*id)));
-    }
-    found
-}
-
 /// The diagram, and a sentence on each thing that was left out of it.
 fn draw(
     database: &Database,
-    index: &Index<'_>,
+    all: &Joins<'_>,
     tables: &[Table],
     named: &[u32],
 ) -> (String, Vec<String>) {
     let (mut diagram, mut cuts) = (Diagram::new(), Vec::new());
     let (mut relationships, mut cut_tables) = (Vec::new(), Vec::new());
     for table in tables {
-        let joins = index.joins_from(table.id);
+        let joins = all.of(table.id);
         let columns = database.catalog.columns(table.id);
         let mut shown = with_keys(database, table, &columns, &joins);
         let is_named = named.contains(&table.id);
@@ -129,7 +111,7 @@ fn draw(
         ));
     }
     relationships.sort_by_key(|(from, to, join)| {
-        (!named.contains(&from.id) && !named.contains(&to.id), join.is_audit)
+        (!named.contains(&from.id) && !named.contains(&to.id), join.role == Role::Audit)
     });
     for (drawn, (from, to, join)) in relationships.iter().enumerate() {
         if drawn == MAX_RELATIONSHIPS || diagram.0.len() > MAX_BYTES {
@@ -150,12 +132,10 @@ fn with_keys<'a>(
     columns: &'a [Column],
     joins: &[Join],
 ) -> Vec<(&'a Column, Vec<&'static str>)> {
-    let keyed = database.subject(table.clone()).storage.map_or(table.id, |storage| storage.id);
-    let primary =
-        database.catalog.constraints(keyed).into_iter().find(|key| key.kind == PRIMARY_KEY);
+    let keys = database.catalog.unique_keys(table.id, Some(STORAGE_PREFIX));
+    let primary = keys.iter().find(|key| key.primary);
     let keys = |column: &Column| {
-        let is_primary =
-            primary.iter().flat_map(|key| &key.columns).any(|it| same(&it.name, &column.name));
+        let is_primary = primary.is_some_and(|key| key.columns.contains(&column.name));
         let refers =
             joins.iter().flat_map(|join| &join.columns).any(|(own, _)| *own == column.name);
         is_primary.then_some("PK").into_iter().chain(refers.then_some("FK")).collect()

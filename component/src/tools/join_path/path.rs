@@ -1,17 +1,21 @@
 //! A plan as SQL, with what a reader must know before using it.
 
-use crate::Database;
 use crate::dialect::table_name;
 use crate::guides::shorten;
 use crate::model::Table;
+use crate::{Database, STORAGE_PREFIX};
+use ivd_catalog::condition;
 use ivd_catalog::names::same;
-use ivd_discovery::joining::{Graph, Join, Joined, Origin, Plan, Way};
+use ivd_discovery::joining::{Cardinality, Graph, Join, Joined, Origin, Plan, Way};
 use ivd_sql::Spelling;
 use serde::Serialize;
 
 #[derive(Serialize)]
 pub struct Path {
     sql: String,
+    /// The standing filters of its tables.
+    #[serde(rename = "where", skip_serializing_if = "String::is_empty")]
+    filters: String,
     tables: Vec<String>,
     joins: Vec<Step>,
     multiplies_rows: bool,
@@ -25,7 +29,10 @@ struct Step {
     table: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     alias: Option<String>,
-    origin: Origin,
+    origin: &'static str,
+    /// Why it was guessed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
     /// From the earlier table to this one.
     cardinality: &'static str,
     /// Whether an inner join may lose rows of the earlier table.
@@ -35,6 +42,13 @@ struct Step {
     /// What the referring column is for, where another competes with it.
     #[serde(skip_serializing_if = "Option::is_none")]
     description: Option<String>,
+}
+
+/// A pair of columns that might join two tables.
+#[derive(Serialize)]
+pub struct Candidate {
+    on: String,
+    reason: String,
 }
 
 /// A table in one place of the clause.
@@ -47,7 +61,6 @@ pub struct Writer<'a> {
     pub database: &'a Database,
     pub graph: &'a Graph,
     pub spelling: Spelling,
-    pub wanted: &'a [u32],
 }
 
 impl Writer<'_> {
@@ -68,15 +81,44 @@ impl Writer<'_> {
             notes.extend(self.step_notes(joined, earlier, new));
         }
         notes.extend(self.shared_parents(plan, &sources));
+        let filters = self.filters(&sources);
+        if !filters.is_empty() {
+            notes.push(format!(
+                "Rows count only where {filters}. Put that in WHERE, or in the ON of a LEFT JOIN."
+            ));
+        }
         let ways = || plan.joined.iter().map(|joined| &joined.ways[0]);
         Some(Path {
             sql,
+            filters,
             tables: sources.into_iter().map(|source| source.table.name).collect(),
             joins,
             multiplies_rows: ways().any(multiplies),
-            guessed: ways().any(|way| way.join.origin == Origin::Guess),
+            guessed: ways().any(|way| way.join.is_guess()),
             notes,
         })
+    }
+
+    pub fn candidate(&self, join: &Join) -> Option<Candidate> {
+        let tables = [join.from, join.to].into_iter().map(|id| self.database.catalog.table(id));
+        let sources = sources(tables.collect::<Option<_>>()?);
+        Some(Candidate {
+            on: self.on(join, &sources[0], &sources[1]),
+            reason: join.reason?.to_string(),
+        })
+    }
+
+    fn filters(&self, sources: &[Source]) -> String {
+        let filters = sources.iter().flat_map(|source| {
+            let own = self.database.catalog.standing_filters(source.table.id, Some(STORAGE_PREFIX));
+            own.into_iter().map(move |sql| self.qualified(&sql, source))
+        });
+        filters.collect::<Vec<_>>().join(" AND ")
+    }
+
+    /// A condition on one table's rows, as it can follow `AND` in this clause.
+    fn qualified(&self, sql: &str, source: &Source) -> String {
+        condition::conjunct(condition::spell(sql, |column| self.column(source, column)))
     }
 
     fn declaration(&self, source: &Source) -> String {
@@ -93,13 +135,19 @@ impl Writer<'_> {
         )
     }
 
-    /// The referring side comes first.
     fn condition(&self, way: &Way, earlier: &Source, new: &Source) -> String {
         let (from, to) = if way.is_forward { (earlier, new) } else { (new, earlier) };
-        let equality = |(own, other): &(String, String)| {
-            format!("{} = {}", self.column(from, own), self.column(to, other))
-        };
-        way.join.columns.iter().map(equality).collect::<Vec<_>>().join(" AND ")
+        self.on(&way.join, from, to)
+    }
+
+    /// The referring side comes first.
+    fn on(&self, join: &Join, from: &Source, to: &Source) -> String {
+        let comparisons = join.columns.iter().zip(1..).map(|((own, other), number)| {
+            let operator = if join.is_period && number == join.columns.len() { "&&" } else { "=" };
+            format!("{} {operator} {}", self.column(from, own), self.column(to, other))
+        });
+        let when = join.condition.iter().map(|sql| self.qualified(sql, from));
+        comparisons.chain(when).collect::<Vec<_>>().join(" AND ")
     }
 
     fn step(&self, joined: &Joined, new: &Source) -> Step {
@@ -107,14 +155,22 @@ impl Writer<'_> {
         Step {
             table: new.table.name.clone(),
             alias: new.alias.clone(),
-            origin: join.origin,
-            cardinality: match (join.is_unique, is_forward) {
-                (true, _) => "one-to-one",
-                (false, true) => "many-to-one",
-                (false, false) => "one-to-many",
+            origin: match join.origin {
+                Origin::ForeignKey => "foreign_key",
+                Origin::Annotation => "annotation",
+                Origin::RefTable => "ref_table",
+                Origin::Sql => "sql",
+                Origin::Guess => "guess",
             },
-            optional: join.is_nullable || !is_forward,
-            key_assumed: join.is_assumed && join.origin != Origin::Guess,
+            reason: join.reason.map(|reason| reason.to_string()),
+            cardinality: match (join.cardinality, is_forward) {
+                (Cardinality::OneToOne, _) => "one-to-one",
+                (Cardinality::ManyToOne, true) => "many-to-one",
+                (Cardinality::ManyToOne, false) => "one-to-many",
+                (Cardinality::ManyToMany, _) => "many-to-many",
+            },
+            optional: join.is_optional || !is_forward,
+            key_assumed: join.is_assumed,
             description: (joined.ways.len() > 1).then(|| self.description(join)).flatten(),
         }
     }
@@ -135,10 +191,16 @@ impl Writer<'_> {
 
     fn step_notes(&self, joined: &Joined, earlier: &Source, new: &Source) -> Vec<String> {
         let (way, mut notes) = (&joined.ways[0], Vec::new());
-        if way.join.origin == Origin::Guess {
-            let condition = self.condition(way, earlier, new);
-            notes
-                .push(format!("{condition} is a guess from names and types: nothing declares it."));
+        let condition = || self.condition(way, earlier, new);
+        if let Some(reason) = way.join.reason {
+            let doubt = if way.join.is_doubtful { " It is a weak one, so check it." } else { "" };
+            notes.push(format!("{} is a guess: {reason}.{doubt}", condition()));
+        }
+        if way.join.is_unenforced {
+            notes.push(format!(
+                "The database does not enforce {}, so rows may break it.",
+                condition()
+            ));
         }
         if multiplies(way) {
             let (earlier, new) = (earlier.label(), new.label());
@@ -162,12 +224,11 @@ impl Writer<'_> {
             let children = plan.joined.iter().zip(1..).filter_map(|(joined, own)| {
                 let way = &joined.ways[0];
                 let (from, to) = if way.is_forward { (joined.to, own) } else { (own, joined.to) };
-                (to == place && !way.join.is_unique).then(|| sources[from].label())
+                (to == place && way.join.cardinality == Cardinality::ManyToOne)
+                    .then(|| sources[from].label())
             });
             let children: Vec<&str> = children.collect();
-            let is_hub =
-                self.graph.is_hub(parent.table.id) && !self.wanted.contains(&parent.table.id);
-            let remedy = match is_hub {
+            let remedy = match self.graph.is_hub(parent.table.id) {
                 true => "It is a hub that many tables refer to, so this join may mean nothing.",
                 false => "Aggregate each apart before you add up.",
             };
@@ -180,7 +241,11 @@ impl Writer<'_> {
 }
 
 fn multiplies(way: &Way) -> bool {
-    !way.is_forward && !way.join.is_unique
+    match way.join.cardinality {
+        Cardinality::OneToOne => false,
+        Cardinality::ManyToOne => !way.is_forward,
+        Cardinality::ManyToMany => true,
+    }
 }
 
 impl Source {
