@@ -1,7 +1,7 @@
 //! What the driver's errors mean to an operator. It gives no codes, only its own English text.
 
-use super::relay::Cut;
 use super::settings::Settings;
+use super::wire::{Hangup, Refusal};
 use crate::engines::{DatabaseError, MAX_ROWS, Target};
 use humantime::format_duration;
 use rsfbclient_core::FbError;
@@ -49,27 +49,30 @@ pub fn unconnected(error: &io::Error, target: &Target, settings: &Settings) -> D
 /// There is a connection, but no attachment.
 pub fn unattached(
     error: &FbError,
-    cut: Option<Cut>,
+    hangup: Option<Hangup>,
     target: &Target,
     settings: &Settings,
 ) -> DatabaseError {
     let (address, database, cause) = (settings.address(), &target.url.database, clause(error));
-    let user = target.url.user.as_deref().unwrap_or_default();
-    DatabaseError::Unreachable(match cut {
-        Some(Cut::TimedOut) => silent(target, settings),
-        Some(Cut::NotFirebird) => format!("{address} is no Firebird server; check the port"),
-        Some(Cut::TooOld) => format!(
-            "{address} offers no Srp login; it needs Firebird 3 or later, with Srp256 or Srp in \
-             `AuthServer`"
+    let user = settings.user.as_deref().unwrap_or_default();
+    DatabaseError::Unreachable(match hangup {
+        Some(Hangup::TimedOut) => silent(target, settings),
+        Some(Hangup::Refused(Refusal::NotFirebird)) => format!("{address} is no Firebird server; check the port"),
+        Some(Hangup::Refused(Refusal::NoCommonPlugin)) => format!(
+            "{address} offers no Srp login; it needs Firebird 3 or later, with Srp in `AuthServer` \
+             or auth_plugins=Legacy_Auth in the URL"
         ),
-        Some(Cut::Unencrypted) => format!(
+        Some(Hangup::Refused(Refusal::Unencrypted)) => format!(
             "{address} does not encrypt, and the URL requires it; set `WireCrypt` in its \
-             firebird.conf"
+             firebird.conf, and keep Arc4 in `WireCryptPlugin`"
         ),
-        // A server with several ways to log in answers a wrong password by offering the next.
-        None if says(error, &["user name and password", "(ContAuth)"]) => format!(
-            "the server refused the user {user} or its password; check both, and that the user \
-             was created for Srp and not for Legacy_Auth alone"
+        None if says(error, &["user name and password"]) => format!(
+            "the server refused the user {user} or its password; check both, and for a user that \
+             was not created for Srp, add auth_plugins=Legacy_Auth to the URL"
+        ),
+        None if says(error, &["wire encryption"]) => format!(
+            "{address} insists on encryption; log in by Srp, leave out wire_crypt=disabled, and \
+             keep Arc4 in its `WireCryptPlugin`"
         ),
         None if says(error, &["open file", "not a valid database", "server configuration"]) => {
             format!(
@@ -81,8 +84,7 @@ pub fn unattached(
             format!("the server refused to open {database} ({cause}); see its firebird.log")
         }
         None => format!(
-            "the login at {address} broke off ({cause}); check the port, and that `AuthServer` \
-             has Srp256 or Srp"
+            "the login at {address} broke off ({cause}); check the port, and see its firebird.log"
         ),
     })
 }
@@ -104,13 +106,13 @@ pub fn lost(error: &FbError, settings: &Settings) -> String {
 /// A query has failed.
 pub fn failed(
     error: &FbError,
-    cut: Option<Cut>,
+    hangup: Option<Hangup>,
     target: &Target,
     settings: &Settings,
 ) -> DatabaseError {
     let cause = clause(error);
     match error {
-        _ if cut == Some(Cut::TimedOut) => DatabaseError::Busy(format!(
+        _ if hangup == Some(Hangup::TimedOut) => DatabaseError::Busy(format!(
             "a query took over {}; make it cheaper, or raise `query_timeout`",
             format_duration(target.query_timeout)
         )),
@@ -120,7 +122,7 @@ pub fn failed(
             ))
         }
         FbError::Sql { .. } if says(error, &["no permission"]) => {
-            let user = target.url.user.as_deref().unwrap_or_default();
+            let user = settings.user.as_deref().unwrap_or_default();
             DatabaseError::Query(format!("{cause}; GRANT that to {user}"))
         }
         FbError::Sql { .. } => DatabaseError::Query(cause),

@@ -1,21 +1,23 @@
 //! Firebird 3 to 5, over its wire protocol, with no client library.
 
+mod blobs;
 mod charsets;
 mod errors;
+mod jdbc;
 mod objects;
 mod probe;
-mod relay;
 mod select;
 mod session;
 mod settings;
-mod shape;
 mod source;
 mod tables;
 mod types;
+mod wire;
 
 use super::{Connection, Engine, Result, Rows, Target, Version};
 use ivd_catalog::Catalog;
-use probe::Probe;
+pub use jdbc::standard_form;
+use probe::{Digests, Probe};
 use session::Session;
 use settings::Settings;
 
@@ -29,17 +31,23 @@ pub const ENGINE: Engine = Engine {
 struct Firebird {
     session: Session,
     probe: Probe,
+    /// The digest of the grants from before this attachment read anything.
+    rights: Option<Version>,
 }
 
 impl Firebird {
     fn open(target: &Target) -> Result<Self> {
-        Ok(Self { session: Session::open(target)?, probe: Probe::default() })
+        Ok(Self { session: Session::open(target)?, probe: Probe::default(), rights: None })
+    }
+
+    fn digests(&mut self) -> Result<Digests> {
+        self.session.read(|transaction| self.probe.digests(transaction))
     }
 
     /// Itself, on a new attachment if the last is of no more use.
-    fn renewed(&mut self) -> Result<&mut Self> {
-        if self.session.is_spent() {
-            *self = Self::open(self.session.target())?;
+    fn reconnected(&mut self) -> Result<&mut Self> {
+        if self.session.needs_replacing() {
+            *self = Self { rights: self.rights, ..Self::open(self.session.target())? };
         }
         Ok(self)
     }
@@ -47,7 +55,7 @@ impl Firebird {
 
 impl Connection for Firebird {
     fn native_catalog(&mut self) -> Result<Catalog> {
-        let session = &mut self.renewed()?.session;
+        let session = &mut self.reconnected()?.session;
         let mut catalog = Catalog {
             engine: ENGINE.name.to_owned(),
             dialect: if session.is_dialect_1() { "firebird-1" } else { "firebird" }.to_owned(),
@@ -63,17 +71,23 @@ impl Connection for Firebird {
     }
 
     fn schema_version(&mut self) -> Result<Version> {
-        let Self { session, probe } = self.renewed()?;
-        session.read(|transaction| probe.schema_version(transaction))
+        let mut digests = self.reconnected()?.digests()?;
+        // An attachment keeps the rights that it first saw.
+        if self.rights.is_some_and(|rights| rights != digests.rights) {
+            *self = Self::open(self.session.target())?;
+            digests.schema = self.digests()?.schema;
+        }
+        self.rights = Some(digests.rights);
+        Ok(Version::of(&digests))
     }
 
     fn data_version(&mut self) -> Result<Option<Version>> {
-        let Self { session, probe } = self.renewed()?;
-        session.read(|transaction| probe.lull(transaction))
+        let Self { session, probe, .. } = self.reconnected()?;
+        session.read(|transaction| probe.quiet_period(transaction))
     }
 
     fn rows(&mut self, sql: &str) -> Result<Rows> {
-        self.renewed()?.session.read(|transaction| transaction.rows(sql))
+        self.reconnected()?.session.read(|transaction| transaction.rows(sql))
     }
 
     fn quote(&self, name: &str) -> String {

@@ -14,39 +14,53 @@ pub struct Probe {
     /// How many transactions that are not ours had started, at the last look.
     others: Option<i64>,
     /// Stands for the present stretch with no other transaction, if there is one.
-    lull: Option<Version>,
-    /// The digest of the system tables, and the lull that it was taken in.
-    schema: Option<(Version, Version)>,
+    quiet_period: Option<Version>,
+    /// The last digests, and the quiet period that they were taken in.
+    last: Option<(Digests, Version)>,
+}
+
+/// Of the system tables.
+#[derive(Clone, Copy, Hash)]
+pub struct Digests {
+    pub schema: Version,
+    /// Of the grants that may apply to us.
+    pub rights: Version,
 }
 
 impl Probe {
     /// The same value only for as long as nothing is committed.
-    pub fn lull(&mut self, transaction: &mut Transaction<'_>) -> Result<Option<Version>> {
+    pub fn quiet_period(&mut self, transaction: &mut Transaction<'_>) -> Result<Option<Version>> {
         let ours = number(transaction, "SELECT CURRENT_TRANSACTION FROM RDB$DATABASE")?;
         let others = ours - transaction.ordinal();
         if self.others.replace(others).is_some_and(|before| before != others) {
             // The monitoring tables are dear on a busy server, so they wait for a quiet moment.
-            self.lull = None;
-        } else if self.lull.is_none()
+            self.quiet_period = None;
+        } else if self.quiet_period.is_none()
             && number(transaction, "SELECT MON$OLDEST_ACTIVE FROM MON$DATABASE")? == ours
         {
-            self.lull = Some(Version::of(&(ours, Instant::now())));
+            self.quiet_period = Some(Version::of(&(ours, Instant::now())));
         }
-        Ok(self.lull)
+        Ok(self.quiet_period)
     }
 
-    pub fn schema_version(&mut self, transaction: &mut Transaction<'_>) -> Result<Version> {
-        let lull = self.lull(transaction)?;
-        if let Some((digest, _)) = self.schema.filter(|(_, taken_in)| Some(*taken_in) == lull) {
-            return Ok(digest);
+    pub fn digests(&mut self, transaction: &mut Transaction<'_>) -> Result<Digests> {
+        let quiet_period = self.quiet_period(transaction)?;
+        if let Some((digests, _)) = self.last.filter(|(_, period)| Some(*period) == quiet_period) {
+            return Ok(digests);
         }
-        let mut sums = Vec::new();
-        transaction
-            .stream(include_str!("sql/probe.sql"), |row, _| sums.push(format!("{row:?}")))?;
-        let digest = Version::of(&sums);
-        self.schema = lull.map(|lull| (digest, lull));
-        Ok(digest)
+        let digests = Digests {
+            schema: digest(transaction, include_str!("sql/probe.sql"))?,
+            rights: digest(transaction, include_str!("sql/rights.sql"))?,
+        };
+        self.last = quiet_period.map(|period| (digests, period));
+        Ok(digests)
     }
+}
+
+fn digest(transaction: &mut Transaction<'_>, sql: &str) -> Result<Version> {
+    let mut sums = Vec::new();
+    transaction.stream(sql, |row, _| sums.push(format!("{row:?}")))?;
+    Ok(Version::of(&sums))
 }
 
 fn number(transaction: &mut Transaction<'_>, sql: &str) -> Result<i64> {

@@ -7,7 +7,7 @@
 use super::charsets::Decoder;
 use super::errors;
 use super::session::Transaction;
-use super::shape::{PIECE_CHARS, SHORT_BYTES, Shape, Unconverted};
+use super::blobs::{PIECE_CHARS, SHORT_BYTES, DescribedQuery, Unconverted};
 use crate::engines::{DatabaseError, Result, Rows};
 use ivd_catalog::model::Value;
 use rsfbclient_core::{Column, SqlType, ibase};
@@ -52,18 +52,18 @@ impl Row<'_> {
 impl Transaction<'_> {
     /// What `read` makes of each row of a query on the system tables.
     pub fn select<T>(&mut self, sql: &str, read: impl Fn(Row<'_>) -> T) -> Result<Vec<T>> {
-        let shape = self.describe(sql)?;
+        let query = self.describe(sql)?;
         // Their BLOBs are UTF-8 already, and converting them would take most of a load's time.
-        self.read_as(&shape, Unconverted::Blobs, &read)
+        self.read_as(&query, Unconverted::Blobs, &read)
     }
 
     /// The rows of a query that is not ours.
     pub fn rows(&mut self, sql: &str) -> Result<Rows> {
         let sql = sql.trim_end_matches(|it: char| it == ';' || it.is_whitespace());
         match self.describe(sql) {
-            Ok(shape) => {
-                let rows = self.cells(&shape)?;
-                Ok(Rows { columns: shape.names, rows })
+            Ok(query) => {
+                let rows = self.cells(&query)?;
+                Ok(Rows { columns: query.names, rows })
             }
             // It cannot be wrapped, as with a column that has no name. Or it is wrong, and then
             // the server's words should be about the text that the operator wrote.
@@ -83,21 +83,21 @@ impl Transaction<'_> {
     }
 
     /// The driver tells a query's columns only with a row, so this asks for one of nulls.
-    fn describe<'a>(&mut self, sql: &'a str) -> Result<Shape<'a>> {
+    fn describe<'a>(&mut self, sql: &'a str) -> Result<DescribedQuery<'a>> {
         let nulls = format!(
             "SELECT nothing.* FROM RDB$DATABASE
              LEFT JOIN (SELECT FIRST 0 * FROM (\n{sql}\n) given) nothing ON 1 = 1"
         );
         let row = self.fetch(&nulls)?.pop().unwrap_or_default();
-        Ok(Shape { sql, names: names(&row), types: row.iter().map(|it| it.raw_type).collect() })
+        Ok(DescribedQuery { sql, names: names(&row), types: row.iter().map(|it| it.raw_type).collect() })
     }
 
-    fn cells(&mut self, shape: &Shape<'_>) -> Result<Vec<Cells>> {
+    fn cells(&mut self, query: &DescribedQuery<'_>) -> Result<Vec<Cells>> {
         let read = &|row: Row<'_>| row.cells;
-        let mut outcome = self.read_as(shape, Unconverted::Nothing, read);
+        let mut outcome = self.read_as(query, Unconverted::Nothing, read);
         for unconverted in [Unconverted::Blobs, Unconverted::All] {
             if outcome.as_ref().is_err_and(errors::is_about_encoding) {
-                outcome = self.read_as(shape, unconverted, read);
+                outcome = self.read_as(query, unconverted, read);
             }
         }
         outcome
@@ -105,17 +105,17 @@ impl Transaction<'_> {
 
     fn read_as<T>(
         &mut self,
-        shape: &Shape<'_>,
+        query: &DescribedQuery<'_>,
         unconverted: Unconverted,
         read: &impl Fn(Row<'_>) -> T,
     ) -> Result<Vec<T>> {
-        let read = |cells| read(Row { columns: &shape.names, cells });
+        let read = |cells| read(Row { columns: &query.names, cells });
         // A row with a long BLOB keeps its place, as `None`.
         let (mut rows, mut longest) = (Vec::new(), 0);
-        self.stream(&shape.short_rows(unconverted), |row, decoder| {
+        self.stream(&query.short_rows(unconverted), |row, decoder| {
             let [RawValue::Integer(length), cells @ ..] = row else { return };
             longest = longest.max(*length);
-            rows.push((*length <= SHORT_BYTES).then(|| read(shape.cells(cells, decoder))));
+            rows.push((*length <= SHORT_BYTES).then(|| read(query.cells(cells, decoder))));
         })?;
         let pieces = (longest + PIECE_CHARS - 1) / PIECE_CHARS;
         if pieces > MAX_PIECES {
@@ -126,21 +126,21 @@ impl Transaction<'_> {
         }
         let mut long_rows: Vec<Vec<RawValue>> = Vec::new();
         if longest > SHORT_BYTES {
-            self.stream(&shape.long_rows(unconverted, pieces), |row, _| {
+            self.stream(&query.long_rows(unconverted, pieces), |row, _| {
                 match (row, long_rows.last_mut()) {
                     ([RawValue::Integer(1..), cells @ ..], Some(whole)) => {
-                        shape.append(whole, cells)
+                        query.append(whole, cells)
                     }
                     _ => long_rows.push(row[1..].to_vec()),
                 }
             })?;
         }
-        let mut long_rows = long_rows.into_iter().map(|it| read(shape.cells(&it, self.decoder())));
+        let mut long_rows = long_rows.into_iter().map(|it| read(query.cells(&it, self.decoder())));
         Ok(rows.into_iter().filter_map(|row| row.or_else(|| long_rows.next())).collect())
     }
 }
 
-impl Shape<'_> {
+impl DescribedQuery<'_> {
     fn append(&self, whole: &mut [RawValue], pieces: &[RawValue]) {
         for at in self.blobs() {
             if let (RawValue::Text(text), RawValue::Text(piece)) = (&mut whole[at], &pieces[at]) {

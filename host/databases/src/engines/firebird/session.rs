@@ -2,15 +2,15 @@
 
 use super::charsets::{self, Decoder};
 use super::errors;
-use super::relay::{Cut, Relay};
 use super::settings::Settings;
+use super::wire::{Credentials, Hangup, Relay};
 use crate::engines::{DatabaseError, MAX_ROWS, Result, Target};
 use rsfbclient_core::{
     Charset, Column, Dialect, FbError, FirebirdClientDbOps, FirebirdClientSqlOps, FreeStmtOp,
     StmtType, TrDataAccessMode, TrIsolationLevel, TrLockResolution, TrOp, TransactionConfiguration,
     charset,
 };
-use rsfbclient_rust::{DbHandle, RawValue, RustFbClient, RustFbClientAttachmentConfig, TrHandle};
+use rsfbclient_rust::{DbHandle, RawValue, RustFbClient, TrHandle};
 use std::time::{Duration, Instant};
 use tokio::runtime::Handle;
 
@@ -28,9 +28,9 @@ const SNAPSHOT: TransactionConfiguration = TransactionConfiguration {
 const SENT_AS_TEXT: [&str; 4] =
     ["INT128", "DECFLOAT", "TIME WITH TIME ZONE", "TIMESTAMP WITH TIME ZONE"];
 
-/// An attachment on which a query was refused is replaced at this age. It would never see a new
-/// grant, and the driver leaks a handle on the server for each refusal.
-const RENEWAL_AGE: Duration = Duration::from_secs(5);
+/// An attachment on which a query was refused is replaced at this age. The driver leaks a handle
+/// on the server for each refusal.
+const MAX_AGE_AFTER_REFUSAL: Duration = Duration::from_secs(5);
 
 type Statement = <RustFbClient as FirebirdClientSqlOps>::StmtHandle;
 
@@ -56,26 +56,20 @@ impl Session {
         let (url, runtime) = (&target.url, Handle::current());
         let unusable = |why| DatabaseError::Unreachable(format!("the URL {why}"));
         let settings = Settings::read(url).map_err(unusable)?;
-        let Some((user, password)) = url.user.clone().zip(url.password.as_ref()) else {
+        let Some((user, password)) = settings.user.clone().zip(url.password.clone()) else {
             return Err(unusable("lacks a login; write firebird://user:password@host/…".into()));
         };
-        let relay = Relay::open(&runtime, &settings, target.connect_timeout)
-            .map_err(|error| errors::unconnected(&error, target, &settings))?;
-        let attachment = RustFbClientAttachmentConfig {
-            host: "127.0.0.1".to_owned(),
-            port: relay.port,
-            db_name: url.database.clone(),
-            // The driver forgets this where the server does not encrypt, and the login fails.
-            user: if user.starts_with('"') { user } else { user.to_uppercase() },
-            pass: password.expose().to_owned(),
-            role_name: settings.role.clone(),
-        };
+        let connect_timeout = settings.connect_timeout.unwrap_or(target.connect_timeout);
+        let target = Target { connect_timeout, ..target.clone() };
+        let credentials = Credentials { user, password, database: url.database.clone() };
+        let relay = Relay::open(&runtime, settings.clone(), credentials, connect_timeout)
+            .map_err(|error| errors::unconnected(&error, &target, &settings))?;
         let mut client = RustFbClient::new(BYTES_AS_CHARS);
         let database = client
-            .attach_database(&attachment, Dialect::D3, false)
-            .map_err(|error| errors::unattached(&error, relay.cut(), target, &settings))?;
+            .attach_database(&relay.attachment(), Dialect::D3, false)
+            .map_err(|error| errors::unattached(&error, relay.hangup(), &target, &settings))?;
         let mut session = Self {
-            target: target.clone(),
+            target,
             decoder: Decoder::new(None, url.to_string()),
             settings,
             runtime,
@@ -89,7 +83,7 @@ impl Session {
             dialect: Dialect::D1,
             version: String::new(),
         };
-        session.read(|transaction| transaction.get_acquainted())?;
+        session.read(|transaction| transaction.initialize_session())?;
         Ok(session)
     }
 
@@ -107,52 +101,52 @@ impl Session {
     }
 
     /// Whether it should be replaced before the next query.
-    pub fn is_spent(&self) -> bool {
-        self.relay.is_none() || (self.was_refused && self.opened.elapsed() > RENEWAL_AGE)
+    pub fn needs_replacing(&self) -> bool {
+        self.relay.is_none() || (self.was_refused && self.opened.elapsed() > MAX_AGE_AFTER_REFUSAL)
     }
 
     /// Runs `work` on one snapshot of the database, in a transaction that cannot write or wait.
     pub fn read<T>(&mut self, work: impl FnOnce(&mut Transaction<'_>) -> Result<T>) -> Result<T> {
         let mut handle =
-            self.errand(|it| it.client.begin_transaction(&mut it.database, SNAPSHOT))?;
+            self.housekeeping(|it| it.client.begin_transaction(&mut it.database, SNAPSHOT))?;
         self.started += 1;
         let outcome = work(&mut Transaction { session: self, handle });
         if self.relay.is_some() {
             // This also tells a refused query from an attachment that the server has shut down.
-            self.errand(|it| it.client.transaction_operation(&mut handle, TrOp::Commit))?;
+            self.housekeeping(|it| it.client.transaction_operation(&mut handle, TrOp::Commit))?;
         }
         outcome
     }
 
     fn within<T>(
         &mut self,
-        patience: Duration,
+        timeout: Duration,
         work: impl FnOnce(&mut Self) -> Result<T, FbError>,
     ) -> Result<T, FbError> {
-        self.relay.as_ref().ok_or("it was closed")?.allow(Some(patience));
+        self.relay.as_ref().ok_or("it was closed")?.set_timeout(Some(timeout));
         let outcome = work(self);
-        self.relay.iter().for_each(|relay| relay.allow(None));
+        self.relay.iter().for_each(|relay| relay.set_timeout(None));
         outcome
     }
 
     /// An exchange that a sound server answers at once, and never refuses.
-    fn errand<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, FbError>) -> Result<T> {
+    fn housekeeping<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, FbError>) -> Result<T> {
         self.within(self.target.connect_timeout, work).map_err(|error| {
-            DatabaseError::Unreachable(match self.relay.take().and_then(|relay| relay.cut()) {
-                Some(Cut::TimedOut) => errors::silent(&self.target, &self.settings),
+            DatabaseError::Unreachable(match self.relay.take().and_then(|relay| relay.hangup()) {
+                Some(Hangup::TimedOut) => errors::silent(&self.target, &self.settings),
                 _ => errors::lost(&error, &self.settings),
             })
         })
     }
 }
 
-/// Takes its leave, or the server would log an error. That blocks, which a drop must not.
+/// Detaches, or the server would log an error. That blocks, which a drop must not.
 impl Drop for Session {
     fn drop(&mut self) {
         let Some(relay) = self.relay.take() else { return };
         let mut client = std::mem::replace(&mut self.client, RustFbClient::new(BYTES_AS_CHARS));
         let mut database = self.database;
-        relay.allow(Some(self.target.connect_timeout));
+        relay.set_timeout(Some(self.target.connect_timeout));
         self.runtime.spawn_blocking(move || {
             let _ = client.detach_database(&mut database);
             drop(relay);
@@ -180,21 +174,26 @@ impl Transaction<'_> {
         &mut self.session.decoder
     }
 
-    fn get_acquainted(&mut self) -> Result<()> {
-        let facts = self.select(include_str!("sql/database.sql"), |row| {
-            (row.text("ENGINE_VERSION"), row.number("MON$SQL_DIALECT"), row.text("DEFAULT_CHARSET"))
+    /// Learns the server's version, and the database's dialect and character set.
+    fn initialize_session(&mut self) -> Result<()> {
+        let mut facts = [const { None }; 3];
+        self.stream(include_str!("sql/database.sql"), |row, decoder| {
+            facts = std::array::from_fn(|at| match row.get(at) {
+                Some(RawValue::Text(text)) => Some(decoder.decode(text)),
+                _ => None,
+            });
         })?;
-        let (version, dialect, default_charset) = facts.into_iter().next().unwrap_or_default();
+        let [version, dialect, default_charset] = facts;
         let session = &mut *self.session;
         session.version = version.unwrap_or_default();
-        session.dialect = if dialect == Some(1) { Dialect::D1 } else { Dialect::D3 };
+        session.dialect = if dialect.as_deref() == Some("1") { Dialect::D1 } else { Dialect::D3 };
         let named = session.settings.charset.filter(|it| *it != encoding_rs::UTF_8);
         let fallback = named.or_else(|| charsets::encoding(&default_charset?));
         session.decoder = Decoder::new(fallback, session.target.url.to_string());
         if self.major_version() >= 4 && !self.session.is_dialect_1() {
             for name in SENT_AS_TEXT {
                 let sql = format!("SET BIND OF {name} TO VARCHAR");
-                self.session.errand(|it| {
+                self.session.housekeeping(|it| {
                     it.client.exec_immediate(&mut it.database, &mut self.handle, it.dialect, &sql)
                 })?;
             }
@@ -253,13 +252,13 @@ impl Transaction<'_> {
             outcome.and_then(|value| freed.map(|()| value))
         });
         outcome.map_err(|error| {
-            let cut = session.relay.as_ref().and_then(Relay::cut);
+            let hangup = session.relay.as_ref().and_then(Relay::hangup);
             session.was_refused = true;
             // After any other error, a part of the reply may be left unread.
             if !errors::is_refusal(&error) {
                 session.relay = None;
             }
-            errors::failed(&error, cut, &session.target, &session.settings)
+            errors::failed(&error, hangup, &session.target, &session.settings)
         })
     }
 }

@@ -2,55 +2,72 @@
 
 use super::charsets;
 use crate::engines::DatabaseUrl;
+use crate::engines::parameters::Parameters;
 use encoding_rs::Encoding;
+use std::time::Duration;
 
 const DEFAULT_PORT: u16 = 3050;
 
 /// The protocol has one byte for the length of a name.
 const MAX_NAME_BYTES: usize = 255;
 
+/// As `WireCrypt` in a client's `firebird.conf`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum WireCrypt {
+    Disabled,
+    Enabled,
+    Required,
+}
+
+const WIRE_CRYPT: [(&str, WireCrypt); 6] = [
+    ("enabled", WireCrypt::Enabled),
+    ("required", WireCrypt::Required),
+    ("disabled", WireCrypt::Disabled),
+    ("default", WireCrypt::Enabled),
+    ("true", WireCrypt::Enabled),
+    ("false", WireCrypt::Disabled),
+];
+
+#[derive(Clone)]
 pub struct Settings {
     pub host: String,
     pub port: u16,
+    pub user: Option<String>,
     pub role: Option<String>,
     /// Of text in columns that have none.
     pub charset: Option<&'static Encoding>,
-    pub needs_encryption: bool,
+    pub wire_crypt: WireCrypt,
+    /// That login sends what is as good as the password, so a server must not be able to ask for it.
+    pub allows_legacy_auth: bool,
+    pub connect_timeout: Option<Duration>,
+    pub warnings: Vec<String>,
 }
 
 impl Settings {
     /// The error follows the words "the URL".
     pub fn read(url: &DatabaseUrl) -> Result<Self, String> {
-        let mut settings = Self {
+        let mut given = Parameters::new(url);
+        let charset = given.text(&["charset", "encoding", "lc_ctype"]).map(|name| {
+            charsets::encoding(name)
+                .ok_or("has an unknown `charset`; use one such as UTF8, WIN1254 or ISO8859_9")
+        });
+        let plugins = given.text(&["auth_plugins", "auth_plugin_list", "auth_plugin_name"]);
+        let settings = Self {
             host: if url.host.is_empty() { "localhost" } else { &url.host }.to_owned(),
             port: url.port.unwrap_or(DEFAULT_PORT),
-            role: None,
-            charset: None,
-            needs_encryption: false,
+            user: given.text(&["user_name"]).map(Into::into).or_else(|| url.user.clone()),
+            role: given.text(&["role", "role_name", "sql_role_name", "sql_role"]).map(Into::into),
+            charset: charset.transpose()?,
+            wire_crypt: given.choice(&["wire_crypt"], &WIRE_CRYPT)?.unwrap_or(WireCrypt::Enabled),
+            allows_legacy_auth: plugins.is_some_and(|it| it.to_lowercase().contains("legacy_auth")),
+            connect_timeout: given.connect_timeout()?,
+            warnings: given.finish(&[])?,
         };
-        // Neither names nor values are repeated: they may be the tail of a password with a `?`.
-        for (name, value) in &url.parameters {
-            match name.to_ascii_lowercase().replace('_', "").as_str() {
-                "charset" | "encoding" | "lcctype" => {
-                    settings.charset = Some(charsets::encoding(value).ok_or(
-                        "has an unknown `charset`; use one such as UTF8, WIN1254 or ISO8859_9",
-                    )?);
-                }
-                "role" | "rolename" | "sqlrolename" => settings.role = Some(value.clone()),
-                "wirecrypt" => {
-                    settings.needs_encryption = match value.to_ascii_lowercase().as_str() {
-                        "required" => true,
-                        "enabled" | "true" => false,
-                        _ => Err("must have `wire_crypt` as enabled or required")?,
-                    };
-                }
-                _ => Err("has an unknown parameter; Firebird takes charset, role and wire_crypt")?,
-            }
-        }
         if url.database.is_empty() {
             Err("names no database; write firebird://user:password@host/ALIAS, or //PATH")?;
         }
-        if [&url.user, &settings.role].into_iter().flatten().any(|it| it.len() > MAX_NAME_BYTES) {
+        let mut names = [&settings.user, &settings.role].into_iter().flatten();
+        if names.any(|name| name.len() > MAX_NAME_BYTES) {
             return Err(format!("has a user or role of over {MAX_NAME_BYTES} bytes"));
         }
         Ok(settings)

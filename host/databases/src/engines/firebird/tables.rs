@@ -12,6 +12,8 @@ use ivd_catalog::model::{
 use ivd_catalog::names::mentions;
 use std::collections::HashMap;
 
+const INACTIVE: &str = "INACTIVE";
+
 type Tables = HashMap<String, Table>;
 
 pub fn read(transaction: &mut Transaction<'_>, types: &Types, catalog: &mut Catalog) -> Result<()> {
@@ -96,7 +98,7 @@ fn read_indexes(
     let mut segments = transaction.select(&sql, |row| {
         let name = row.name("INDEX_NAME");
         let expression = row.text("RDB$EXPRESSION_SOURCE").map(source::expression);
-        let flags = [("DESCENDING", "RDB$INDEX_TYPE"), ("INACTIVE", "RDB$INDEX_INACTIVE")];
+        let flags = [("DESCENDING", "RDB$INDEX_TYPE"), (INACTIVE, "RDB$INDEX_INACTIVE")];
         let flags = flags.into_iter().filter(|(_, column)| row.flag(column));
         let index = Index {
             table: row.name("TABLE_NAME"),
@@ -118,7 +120,7 @@ fn read_indexes(
     for (_, selectivity, segment) in segments {
         let Some(table) = tables.get_mut(&segment.table) else { continue };
         // Selectivity is one over the number of keys, and a whole, unique index has a key per row.
-        if segment.unique && segment.predicate.is_none() {
+        if segment.unique && segment.predicate.is_none() && is_active(&segment) {
             let keys = selectivity.map(|selectivity| selectivity.recip().round() as u64);
             table.row_estimate = table.row_estimate.max(keys);
         }
@@ -130,6 +132,10 @@ fn read_indexes(
     Ok(indexes)
 }
 
+fn is_active(index: &Index) -> bool {
+    index.extra.iter().all(|field| field.name != INACTIVE)
+}
+
 fn read_constraints(
     transaction: &mut Transaction<'_>,
     indexes: &HashMap<String, Index>,
@@ -138,6 +144,10 @@ fn read_constraints(
     let constraints = transaction.select(include_str!("sql/constraints.sql"), |row| {
         let index = |column| indexes.get(&row.text(column)?);
         let (own, target) = (index("INDEX_NAME"), index("TARGET_INDEX"));
+        // A restore that fails half way leaves a key's index off, and the key with it.
+        let unenforced = own.filter(|own| !is_active(own));
+        let unenforced =
+            unenforced.map(|_| Field { name: "ENFORCED".into(), value: Value::Boolean(false) });
         let columns = own.iter().flat_map(|own| own.columns.iter().enumerate());
         let columns = columns.map(|(at, name)| {
             KeyColumn::new(name, target.and_then(|target| target.columns.get(at).cloned()))
@@ -149,7 +159,7 @@ fn read_constraints(
             columns: columns.collect(),
             referenced_table: target.map(|target| target.table.clone()),
             check_clause: clause.map(source::condition),
-            extra: Vec::new(),
+            extra: unenforced.into_iter().collect(),
             kind,
         };
         (row.name("TABLE_NAME"), constraint)

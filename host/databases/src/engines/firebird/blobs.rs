@@ -17,13 +17,13 @@ pub enum Unconverted {
 }
 
 /// A query and its columns.
-pub struct Shape<'a> {
+pub struct DescribedQuery<'a> {
     pub sql: &'a str,
     pub names: Vec<String>,
     pub types: Vec<u32>,
 }
 
-impl Shape<'_> {
+impl DescribedQuery<'_> {
     pub fn blobs(&self) -> impl Iterator<Item = usize> {
         (0..self.types.len()).filter(|at| self.types[*at] == ibase::SQL_BLOB)
     }
