@@ -10,9 +10,8 @@ use ivd_catalog::model::{
     CHECK, Column, Constraint, Field, Index, KeyColumn, TABLE, Table, VIEW, Value,
 };
 use ivd_catalog::names::mentions;
+use ivd_catalog::relationships::{ENFORCED, INACTIVE};
 use std::collections::HashMap;
-
-const INACTIVE: &str = "INACTIVE";
 
 type Tables = HashMap<String, Table>;
 
@@ -147,7 +146,7 @@ fn read_constraints(
         // A restore that fails half way leaves a key's index off, and the key with it.
         let unenforced = own.filter(|own| !is_active(own));
         let unenforced =
-            unenforced.map(|_| Field { name: "ENFORCED".into(), value: Value::Boolean(false) });
+            unenforced.map(|_| Field { name: ENFORCED.into(), value: Value::Boolean(false) });
         let columns = own.iter().flat_map(|own| own.columns.iter().enumerate());
         let columns = columns.map(|(at, name)| {
             KeyColumn::new(name, target.and_then(|target| target.columns.get(at).cloned()))

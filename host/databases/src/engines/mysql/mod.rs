@@ -1,19 +1,24 @@
 //! MySQL and MariaDB. It reads `information_schema`, which shows whatever the account has any
 //! privilege on.
 
+mod activity;
+mod builder;
 mod connect;
+mod environment;
+mod errors;
 mod keys;
 mod native;
 mod objects;
 mod probe;
+mod server;
 mod session;
 mod settings;
 mod text;
 
-use super::remote::{self, Driver};
 use super::{Connection, Engine, Result, Rows, Target, Version};
+use activity::Activity;
 use ivd_catalog::Catalog;
-use probe::{Signs, Watch};
+use probe::Probe;
 use session::Session;
 use settings::Settings;
 use std::time::Instant;
@@ -27,18 +32,14 @@ pub const ENGINE: Engine = Engine {
 
 struct MySql {
     session: Session,
-    watch: Watch,
+    probe: Probe,
+    /// The digest of the rights and settings that the session began with.
+    environment: Option<Version>,
 }
 
 impl MySql {
     fn open(target: &Target) -> Result<Self> {
-        let settings = Settings::read(&target.url).map_err(remote::bad_url)?;
-        let connect_timeout = settings.connect_timeout.unwrap_or(target.connect_timeout);
-        let driver = Driver::new(settings.address.clone())?;
-        let connecting = connect::connect(&settings, target.query_timeout);
-        let (link, server) = driver.run(("connect_timeout", connect_timeout), connecting)?;
-        let target = Target { connect_timeout, ..target.clone() };
-        Ok(Self { session: Session { link, driver, server, target }, watch: Watch::default() })
+        Ok(Self { session: Session::open(target)?, probe: Probe::default(), environment: None })
     }
 }
 
@@ -48,12 +49,18 @@ impl Connection for MySql {
     }
 
     fn schema_version(&mut self) -> Result<Version> {
-        let signs = Signs::read(&mut self.session)?;
-        Ok(Version::of(&self.watch.last_doubt(signs, Instant::now())))
+        let environment = environment::digest(&mut self.session)?;
+        if self.environment.is_some_and(|before| before != environment) {
+            *self = Self::open(&self.session.target)?;
+        }
+        self.environment = Some(environment);
+        let activity = Activity::read(&mut self.session)?;
+        let count_tables = || count_tables(&mut self.session);
+        Ok(Version::of(&self.probe.last_possible_change(activity, Instant::now(), count_tables)?))
     }
 
     fn data_version(&mut self) -> Result<Option<Version>> {
-        Ok(Signs::read(&mut self.session)?.data_version())
+        Ok(Activity::read(&mut self.session)?.data_version())
     }
 
     fn rows(&mut self, sql: &str) -> Result<Rows> {
@@ -63,4 +70,10 @@ impl Connection for MySql {
     fn quote(&self, name: &str) -> String {
         text::quote_name(name)
     }
+}
+
+fn count_tables(session: &mut Session) -> Result<usize> {
+    let mut count = 0;
+    session.each("TABLES", "TABLE_SCHEMA", "NULL", |_| count += 1)?;
+    Ok(count)
 }

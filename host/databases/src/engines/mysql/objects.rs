@@ -1,18 +1,18 @@
 //! Triggers and routines.
 
-use super::native::Draft;
+use super::builder::CatalogBuilder;
 use super::session::{Row, Session};
 use crate::engines::Result;
 use ivd_catalog::model::{Direction, Parameter, Routine, Trigger};
 use std::collections::{BTreeMap, HashMap};
 
-pub fn read(session: &mut Session, draft: &mut Draft) -> Result<()> {
+pub fn read(session: &mut Session, builder: &mut CatalogBuilder) -> Result<()> {
     let columns =
         "EVENT_OBJECT_TABLE, TRIGGER_NAME, ACTION_TIMING, EVENT_MANIPULATION, ACTION_STATEMENT";
     session.each("TRIGGERS", "EVENT_OBJECT_SCHEMA", columns, |row| {
-        let Some(table) = draft.position(row) else { return };
-        draft.catalog.triggers.push(Trigger {
-            table: Some(draft.catalog.tables[table].name.clone()),
+        let Some(table) = builder.position(row) else { return };
+        builder.catalog.triggers.push(Trigger {
+            table: Some(builder.catalog.tables[table].name.clone()),
             name: row.text(2).into(),
             fires: format!("{} {}", row.text(3), row.text(4).replace(',', " OR ")),
             enabled: true,
@@ -20,10 +20,10 @@ pub fn read(session: &mut Session, draft: &mut Draft) -> Result<()> {
             ..Trigger::default()
         });
     })?;
-    read_routines(session, draft)
+    read_routines(session, builder)
 }
 
-fn read_routines(session: &mut Session, draft: &mut Draft) -> Result<()> {
+fn read_routines(session: &mut Session, builder: &mut CatalogBuilder) -> Result<()> {
     // A function and a procedure may share a name.
     let key = |row: &Row| [0, 1, 2].map(|at| row.filled(at));
     let mut parameters: HashMap<_, BTreeMap<Option<u32>, Parameter>> = HashMap::new();
@@ -51,7 +51,7 @@ fn read_routines(session: &mut Session, draft: &mut Draft) -> Result<()> {
     let columns = "ROUTINE_NAME, ROUTINE_TYPE, DTD_IDENTIFIER, ROUTINE_COMMENT, ROUTINE_DEFINITION";
     session.each("ROUTINES", "ROUTINE_SCHEMA", columns, |row| {
         let routine = Routine {
-            name: draft.catalog.qualify(Some(&row.text(0)), &row.text(1)),
+            name: builder.catalog.qualify(Some(&row.text(0)), &row.text(1)),
             schema: row.filled(0),
             kind: row.text(2).into(),
             parameters: parameters.remove(&key(row)).unwrap_or_default().into_values().collect(),
@@ -60,6 +60,6 @@ fn read_routines(session: &mut Session, draft: &mut Draft) -> Result<()> {
             source: row.filled(5),
             ..Routine::default()
         };
-        draft.catalog.routines.push(routine);
+        builder.catalog.routines.push(routine);
     })
 }

@@ -1,6 +1,9 @@
 //! Runs queries, and hands on their rows as they arrive.
 
-use super::connect::{Server, code};
+use super::connect::connect;
+use super::errors::code;
+use super::server::Server;
+use super::settings::Settings;
 use crate::engines::remote::{self, Driver, GRACE};
 use crate::engines::{Result, Rows, Target};
 use ivd_catalog::model::Value;
@@ -13,8 +16,8 @@ use std::time::Duration;
 const SYSTEM_SCHEMAS: &str = "'information_schema', 'mysql', 'performance_schema', 'sys'";
 
 pub struct Session {
-    pub link: Conn,
-    pub driver: Driver,
+    connection: Conn,
+    driver: Driver,
     pub server: Server,
     pub target: Target,
 }
@@ -50,6 +53,20 @@ impl Row {
 }
 
 impl Session {
+    pub fn open(target: &Target) -> Result<Self> {
+        let settings = Settings::read(&target.url).map_err(remote::bad_url)?;
+        let connect_timeout = settings.connect_timeout.unwrap_or(target.connect_timeout);
+        let driver = Driver::new(settings.address.clone())?;
+        let connecting = connect(&settings, target.query_timeout);
+        let (connection, server) = driver.run(("connect_timeout", connect_timeout), connecting)?;
+        Ok(Self { connection, driver, server, target: Target { connect_timeout, ..target.clone() } })
+    }
+
+    /// Runs a statement that waits for nothing, so that a server that is slow to answer it is gone.
+    pub fn show(&mut self, sql: &str, read: impl FnMut(&Row)) -> Result<()> {
+        self.query(("connect_timeout", self.target.connect_timeout), sql, read)
+    }
+
     /// Selects from a view of `information_schema`, whose column `schema` must be one that we load.
     /// That column comes first in each row.
     pub fn each(
@@ -90,7 +107,7 @@ impl Session {
     /// A table that is locked or being altered is left out with only a warning.
     fn check_warnings(&mut self) -> Result<()> {
         let mut worst = Ok(());
-        if self.link.get_warnings() > 0 {
+        if self.connection.get_warnings() > 0 {
             self.query(self.query_limit(), "SHOW WARNINGS", |row| match row.number(1) {
                 Some(code::LOCK_TIMEOUT | code::SKIPPED_FOR_DDL) => worst = Err(remote::locked()),
                 Some(code::MARIADB_TOO_SLOW) => worst = Err(remote::too_slow()),
@@ -104,14 +121,14 @@ impl Session {
         ("query_timeout", self.target.query_timeout.saturating_add(GRACE))
     }
 
-    pub fn query(
+    fn query(
         &mut self,
         limit: (&str, Duration),
         sql: &str,
         mut read: impl FnMut(&Row),
     ) -> Result<()> {
         self.driver.run(limit, async {
-            let result = self.link.query_iter(sql).await?;
+            let result = self.connection.query_iter(sql).await?;
             Ok(result.for_each_and_drop(|row| read(&Row(row))).await?)
         })
     }
@@ -120,9 +137,9 @@ impl Session {
         let limit = self.query_limit();
         // Preparing refuses a second statement, which could make the session writable.
         let columns = self.driver.run(limit, async {
-            let statement = self.link.prep(sql).await?;
+            let statement = self.connection.prep(sql).await?;
             let columns = statement.columns();
-            self.link.close(statement).await?;
+            self.connection.close(statement).await?;
             Ok(columns)
         })?;
         if columns.is_empty() {

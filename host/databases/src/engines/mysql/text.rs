@@ -1,6 +1,6 @@
 //! Turns what `information_schema` prints into SQL as DDL would spell it.
 
-use super::connect::Server;
+use super::server::Server;
 
 const NUMERIC_TYPES: [&str; 10] = [
     "bigint",
