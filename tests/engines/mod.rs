@@ -3,6 +3,8 @@
 mod connecting;
 pub mod kit;
 mod mysql;
+mod mysql_changes;
+mod mysql_logins;
 mod postgres;
 mod postgres_deployments;
 mod postgres_keys;

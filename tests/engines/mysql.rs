@@ -10,6 +10,8 @@ on!(brands [mariadb mysql]:
     tables_that_differ_only_in_case_stay_apart,
     a_broken_view_has_a_note_and_spoils_nothing,
     routines_and_triggers_are_read,
+    an_invisible_column_is_marked,
+    a_unique_index_on_a_prefix_is_a_key_and_gives_its_length,
 );
 
 fn served(brand: &'static Brand, script: &str) -> Served {
@@ -104,6 +106,35 @@ fn routines_and_triggers_are_read(brand: &'static Brand) {
         pick(&objects(&server, "on_t"), &["PARENT_NAME", "FIRES", "SOURCE"]),
         ["t BEFORE INSERT SET NEW.a = 'x'"]
     );
+}
+
+fn an_invisible_column_is_marked(brand: &'static Brand) {
+    let server = served(
+        brand,
+        "CREATE TABLE item (id INT AUTO_INCREMENT PRIMARY KEY INVISIBLE, memo INT INVISIBLE, qty INT);",
+    );
+    let columns = &server.describe("item")["columns"];
+    assert_eq!(pick(columns, &["COLUMN_NAME", "INVISIBLE"]), ["id true", "memo true", "qty -"]);
+}
+
+fn a_unique_index_on_a_prefix_is_a_key_and_gives_its_length(brand: &'static Brand) {
+    let server = served(
+        brand,
+        "CREATE TABLE t (a INT, b TEXT, g POINT NOT NULL, UNIQUE KEY ix (a, b(9)), SPATIAL KEY place (g));",
+    );
+    assert_eq!(key(&server.describe("t"), "UNIQUE"), ["a", "b"]);
+    let indexes = pick(&all_of(&server, "t")["indexes"], &["INDEX_NAME", "IS_UNIQUE", "PREFIX_LENGTHS"]);
+    assert_eq!(indexes, ["ix true b(9)", "place false -"]);
+}
+
+#[test]
+fn mysqls_check_that_is_not_enforced_says_so() {
+    let server = served(
+        &ivd_testbed::databases::mysql::BRAND,
+        "CREATE TABLE t (a INT, CONSTRAINT held CHECK (a > 0), CONSTRAINT lax CHECK (a < 9) NOT ENFORCED);",
+    );
+    let checks = pick(&server.describe("t")["relations"], &["CONSTRAINT_NAME", "ENFORCED"]);
+    assert_eq!(checks, ["held -", "lax false"]);
 }
 
 #[test]

@@ -61,17 +61,29 @@ fn a_transaction_that_was_open_all_along_blocks_nothing_and_is_seen_when_it_comm
 }
 
 #[test]
-fn a_view_that_may_not_be_read_names_the_grant_and_works_once_that_is_given() {
+fn a_change_of_rights_shows_at_the_next_call() {
     let script = "
         CREATE TABLE T (A INTEGER);
         CREATE VIEW IVD$OBJECTS AS SELECT 'TABLE' OBJECT_TYPE, RDB$RELATION_NAME OBJECT_NAME,
             '' PARENT_NAME, 'from the view' DESCRIPTION, RDB$SYSTEM_FLAG SYSTEM_FLAG
             FROM RDB$RELATIONS;
         CREATE ROLE CATALOG; GRANT CATALOG TO READER;";
-    let database = create(Version::V3, "UTF8", script);
-    let server = serve_url(&(database.url_for("READER") + "?role=CATALOG"));
-    let found = || server.text(SEARCH, json!({"text": "T"}));
-    assert_has(found(), &["IVD$OBJECTS", "no permission", "GRANT"]);
-    database.execute("GRANT SELECT ON IVD$OBJECTS TO CATALOG").unwrap();
-    eventually("the grant to count", || found().contains("from the view"));
+    let changes = [
+        ("GRANT SELECT ON IVD$OBJECTS TO CATALOG", true),
+        ("REVOKE CATALOG FROM READER", false),
+        ("GRANT SELECT ON IVD$OBJECTS TO READER", true),
+        ("REVOKE SELECT ON IVD$OBJECTS FROM READER", false),
+        ("GRANT SELECT ON IVD$OBJECTS TO PUBLIC", true),
+        ("REVOKE SELECT ON IVD$OBJECTS FROM PUBLIC", false),
+    ];
+    for version in VERSIONS {
+        let database = create(version, "UTF8", script);
+        let server = serve_url(&(database.url_for("READER") + "?role=CATALOG"));
+        let found = || server.text(SEARCH, json!({"text": "T"}));
+        assert_has(found(), &["IVD$OBJECTS", "no permission", "GRANT"]);
+        for (change, may_read) in changes {
+            database.execute(change).unwrap();
+            assert_eq!(found().contains("from the view"), may_read, "{version:?}: {change}");
+        }
+    }
 }

@@ -28,7 +28,7 @@ fn each_mistake_in_a_url_has_its_own_message() {
             (url.replace(".fdb", ".none"), "cannot open the database"),
             (url.replace(&format!("SYSDBA:{PASSWORD}@"), ""), "lacks a login"),
             (format!("{url}?charset=WIN9999"), "unknown `charset`"),
-            (format!("{url}?sslmode=require"), "takes charset, role and wire_crypt"),
+            (format!("{url}?sslmode=require"), "may concern security"),
         ] {
             assert_has(complaint(&url, FRESH), &[message]);
         }
@@ -120,16 +120,4 @@ fn an_operators_query_cannot_write() {
         assert_has(complaint(&database.url(), &keys), &[message]);
     }
     assert!(!database.execute("SELECT A FROM T").unwrap().contains("4711"));
-}
-
-#[test]
-fn encryption_is_used_where_it_is_offered_and_can_be_required() {
-    for (setting, encrypts) in [("Required", true), ("Enabled", true), ("Disabled", false)] {
-        let firebird = Server::private(Version::V3, &format!("WireCrypt = {setting}")).unwrap();
-        let database = firebird.create("UTF8", 3).unwrap();
-        let check = |url: &str| Site::new().record("DB", url).with(FRESH).run(&["check"]);
-        assert_has(check(&database.url_for("reader")).stdout, &["No errors"]);
-        let verdict = if encrypts { "No errors" } else { "does not encrypt" };
-        assert_has(check(&(database.url() + "?wire_crypt=required")).stdout, &[verdict]);
-    }
 }

@@ -3,6 +3,7 @@
 mod catalog;
 mod changes;
 mod failures;
+mod logins;
 mod objects;
 mod text;
 

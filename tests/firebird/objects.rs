@@ -99,3 +99,52 @@ fn firebird_5_has_partial_indexes_and_columns_that_are_always_generated() {
     let table = server.result(DESCRIBE, json!({"table": "T", "sections": "all"}));
     assert_has(&table["generated_columns"], &["ALWAYS"]);
 }
+
+#[test]
+fn a_procedure_from_an_old_backup_has_no_type_and_is_selectable() {
+    let restored = create(Version::V3, "UTF8", SCRIPT).restore(&[], |backup| {
+        // An attribute of a backup is its number, its length and its value. 11 is the type.
+        let is_type = |bytes: &[u8]| matches!(bytes, [11, 4, 1 | 2, 0, 0, 0, 12, 4]);
+        while let Some(at) = backup.windows(8).position(is_type) {
+            backup[at + 2] = 0;
+        }
+    });
+    let restored = restored.unwrap();
+    let legacy = "SELECT RDB$PROCEDURE_NAME FROM RDB$PROCEDURES WHERE RDB$PROCEDURE_TYPE = 0;
+                  SELECT NET FROM LISTE('a')";
+    assert_has(restored.execute(legacy).unwrap(), &["LISTE", "TEMIZLE"]);
+    let server = &serve_database(&restored);
+    assert_eq!(object(server, "LISTE", &["IS_SELECTABLE"]), "true");
+    assert_ne!(object(server, "TEMIZLE", &["IS_SELECTABLE"]), "true");
+}
+
+#[test]
+fn only_a_whole_and_active_unique_index_makes_a_reference_one_to_one() {
+    let indexes = [
+        ("WHOLE", "(USR_ID)"),
+        ("IDLE", "(USR_ID); ALTER INDEX U_IDLE INACTIVE"),
+        ("PARTIAL", "(USR_ID) WHERE N > 0"),
+        ("COMPUTED_ON", "COMPUTED BY (USR_ID + N)"),
+        ("WIDER", "(USR_ID, N)"),
+    ];
+    let tables = indexes.map(|(table, index)| {
+        format!(
+            "CREATE TABLE {table} (USR_ID INTEGER NOT NULL REFERENCES USR, N INTEGER);
+             CREATE UNIQUE INDEX U_{table} ON {table} {index};"
+        )
+    });
+    let script = format!("CREATE TABLE USR (ID INTEGER PRIMARY KEY); {}", tables.concat());
+    let server = serve_database(&create(Version::V5, "UTF8", &script));
+    for (table, _) in indexes {
+        let diagram = server.text("ivd__diagram", json!({"tables": [table, "USR"]}));
+        let line = diagram.lines().find(|line| line.contains("--") && line.contains(table));
+        assert_eq!(!line.unwrap().contains(['{', '}']), table == "WHOLE", "{diagram}");
+    }
+}
+
+#[test]
+fn a_key_whose_index_was_not_restored_is_not_enforced() {
+    let restored = create(Version::V3, "UTF8", SCRIPT).restore(&["-inactive"], |_| ()).unwrap();
+    let keys = &serve_database(&restored).describe("FIS")["relations"];
+    assert_eq!(pick(keys, &["CONSTRAINT_TYPE", "ENFORCED"]), ["PRIMARY KEY false"]);
+}

@@ -5,7 +5,7 @@ use super::server::Place;
 use super::{Brand, Database};
 use crate::install;
 use anyhow::Result;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 
@@ -30,6 +30,11 @@ pub static BRAND: Brand = Brand {
 /// A new, empty database.
 pub fn database() -> Result<Box<dyn Database>> {
     Ok(Box::new(BRAND.database()?))
+}
+
+/// The folder of the plugins that are not built in, for `--plugin-dir`.
+pub fn plugins() -> Result<PathBuf> {
+    Ok(install::debian("mariadb-plugins", &["mariadb-server"])?.join("usr/lib/mysql/plugin"))
 }
 
 fn unpacked(programs: &Path, program: &str) -> Command {

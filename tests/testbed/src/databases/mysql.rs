@@ -1,13 +1,13 @@
 //! MySQL, from conda-forge, and what MariaDB has in common with it.
 
 use super::server::Place;
-use super::{Brand, Database};
+use super::{Brand, Database, DatabaseServer};
 use crate::install;
 use anyhow::Result;
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 /// For a server of one's own, or a database with more to it than [`database`] gives.
 pub static BRAND: Brand = Brand {
@@ -20,7 +20,11 @@ pub static BRAND: Brand = Brand {
         mysqld.arg("--initialize-insecure");
         Ok(mysqld)
     },
-    server: |programs, place| Ok(listening(mysqld(programs, place), place)),
+    server: |programs, place| {
+        // Copies of one data folder would share its UUID, and refuse to replicate each other.
+        let _ = std::fs::remove_file(place.data.join("auto.cnf"));
+        Ok(listening(mysqld(programs, place), place))
+    },
     ready: READY,
     client: |programs, port, database| {
         let mut mysql = client(Command::new(programs.join("bin/mysql")), port, database);
@@ -34,6 +38,23 @@ pub static BRAND: Brand = Brand {
 /// A new, empty database.
 pub fn database() -> Result<Box<dyn Database>> {
     Ok(Box::new(BRAND.database()?))
+}
+
+/// A source and its replica, of either make. Both get `options`.
+pub fn replicated(brand: &'static Brand, options: &[&str]) -> Result<[Arc<DatabaseServer>; 2]> {
+    let start = |own: &[&str]| brand.start_with(&[own, options].concat());
+    let source = start(&["--server-id=1", "--log-bin=binlog", "--sync-binlog=0"])?;
+    let replica = start(&["--server-id=2"])?;
+    let (change, side) = match brand.engine {
+        "mariadb" => ("CHANGE MASTER TO", "MASTER"),
+        _ => ("CHANGE REPLICATION SOURCE TO", "SOURCE"),
+    };
+    let port = source.port();
+    replica.administer(&format!(
+        "{change} {side}_HOST = '127.0.0.1', {side}_PORT = {port}, {side}_USER = 'root';
+         START REPLICA;"
+    ))?;
+    Ok([source, replica])
 }
 
 pub(super) const READY: &str = "ready for connections";

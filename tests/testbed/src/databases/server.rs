@@ -41,6 +41,8 @@ pub(super) struct Place {
     pub port: u16,
     /// Whether `folder` holds `server.pem`, `server.key` and `authority.pem`.
     pub has_tls: bool,
+    /// More arguments for the server.
+    pub options: Vec<String>,
 }
 
 /// What a server needs for TLS, as PEM text.
@@ -71,7 +73,12 @@ impl Brand {
 
     /// A server of the caller's own.
     pub fn start(&'static self, tls: Option<&Certificates>) -> Result<Arc<DatabaseServer>> {
-        self.start_from(&self.seed("empty", "", |_| Ok(()))?, tls)
+        self.start_from(&self.seed("empty", "", |_| Ok(()))?, tls, &[])
+    }
+
+    /// A server of the caller's own, with more arguments.
+    pub fn start_with(&'static self, options: &[&str]) -> Result<Arc<DatabaseServer>> {
+        self.start_from(&self.seed("empty", "", |_| Ok(()))?, None, options)
     }
 
     /// A server of the caller's own that holds what `fill` made. That is kept beside the tools, so
@@ -82,7 +89,7 @@ impl Brand {
         recipe: &str,
         fill: impl FnOnce(&Arc<DatabaseServer>) -> Result<()>,
     ) -> Result<Arc<DatabaseServer>> {
-        self.start_from(&self.seed(name, recipe, fill)?, None)
+        self.start_from(&self.seed(name, recipe, fill)?, None, &[])
     }
 
     /// A data folder to copy, which is much quicker than making one.
@@ -110,8 +117,10 @@ impl Brand {
         &'static self,
         seed: &Path,
         tls: Option<&Certificates>,
+        options: &[&str],
     ) -> Result<Arc<DatabaseServer>> {
-        let server = DatabaseServer::new(self, tls)?;
+        let mut server = DatabaseServer::new(self, tls)?;
+        server.place.options = options.iter().map(|it| (*it).to_owned()).collect();
         copy(seed, &server.place.data)?;
         server.restart()?;
         Ok(Arc::new(server))
@@ -133,7 +142,7 @@ impl DatabaseServer {
             fs::set_permissions(folder.join(name), fs::Permissions::from_mode(0o600))?;
         }
         let place =
-            Place { data: folder.join("data"), folder, port: free_port()?, has_tls: tls.is_some() };
+            Place { data: folder.join("data"), folder, port: free_port()?, has_tls: tls.is_some(), options: Vec::new() };
         Ok(Self { brand, programs, place, process: Mutex::default(), _sweeper: sweeper })
     }
 
@@ -154,6 +163,7 @@ impl DatabaseServer {
         let mut tries_left = 20;
         loop {
             let mut command = (self.brand.server)(&self.programs, &self.place)?;
+            command.args(&self.place.options);
             let mut process = Daemon::start(&mut command, &self.place.folder.join("log"))?;
             match process.wait_until(|log| log.contains(self.brand.ready).then_some(())) {
                 Ok(()) => {

@@ -71,11 +71,14 @@ impl Server {
             format!(
                 "RemoteBindAddress = 127.0.0.1\nRemoteServicePort = {port}\n\
                  SecurityDatabase = {security}\nProviders = Remote, {engine}\n\
-                 AuthServer = Srp256, Srp\nServerMode = Super\n{settings}\n"
+                 {settings}\n"
             ),
         )?;
+        // As an installer makes it: with the table of `Legacy_Auth`.
+        let tables = fs::read_to_string(server.debian.join("usr/share/firebird/3.0/security.sql"))?;
         let users = format!(
-            "CREATE DATABASE '{security}'; CREATE USER SYSDBA PASSWORD '{PASSWORD}';
+            "CREATE DATABASE '{security}'; {tables}
+             CREATE USER SYSDBA PASSWORD '{PASSWORD}';
              CREATE USER READER PASSWORD '{PASSWORD}';"
         );
         server.isql(&[], users.as_bytes())?;
@@ -111,9 +114,7 @@ impl Server {
 
     /// A new, empty database with this default character set and SQL dialect.
     pub fn create(self: &Arc<Self>, charset: &str, dialect: u8) -> Result<Firebird> {
-        let number = self.created.fetch_add(1, Ordering::Relaxed);
-        let file = self.root.join(format!("db{number}.fdb")).display().to_string();
-        let database = Firebird { server: Arc::clone(self), file, dialect };
+        let database = self.name_database(dialect);
         let address = database.address();
         let create = format!(
             "SET SQL DIALECT {dialect};
@@ -122,6 +123,13 @@ impl Server {
         self.isql(&[], create.as_bytes())?;
         output(self.command("bin/gfix").args(["-write", "async", &address]))?;
         Ok(database)
+    }
+
+    /// One that does not exist yet.
+    fn name_database(self: &Arc<Self>, dialect: u8) -> Firebird {
+        let number = self.created.fetch_add(1, Ordering::Relaxed);
+        let file = self.root.join(format!("db{number}.fdb")).display().to_string();
+        Firebird { server: Arc::clone(self), file, dialect }
     }
 
     fn command(&self, program: &str) -> Command {
@@ -167,6 +175,18 @@ impl Firebird {
         let mut isql = self.server.command("bin/isql-fb");
         isql.args(["-quiet", "-bail", "-noautocommit", "-charset", "UTF8", &self.address()]);
         Session::hold(&mut isql, &format!("{script}\nSELECT 'held' FROM RDB$DATABASE;"))
+    }
+
+    /// A copy by way of a backup, which `edit` may change. `options` are those of `gbak -create`.
+    pub fn restore(&self, options: &[&str], edit: impl FnOnce(&mut [u8])) -> Result<Self> {
+        let (copy, backup) = (self.server.name_database(self.dialect), self.file.clone() + ".fbk");
+        let gbak = || self.server.command("bin/gbak");
+        output(gbak().args(["-backup", &self.address(), &backup]))?;
+        let mut bytes = fs::read(&backup)?;
+        edit(&mut bytes);
+        fs::write(&backup, bytes)?;
+        output(gbak().arg("-create").args(options).args([&backup, &copy.address()]))?;
+        Ok(copy)
     }
 
     /// Its file, which may be copied or replaced while nobody is connected.
