@@ -123,7 +123,8 @@ fn a_unique_index_on_a_prefix_is_a_key_and_gives_its_length(brand: &'static Bran
         "CREATE TABLE t (a INT, b TEXT, g POINT NOT NULL, UNIQUE KEY ix (a, b(9)), SPATIAL KEY place (g));",
     );
     assert_eq!(key(&server.describe("t"), "UNIQUE"), ["a", "b"]);
-    let indexes = pick(&all_of(&server, "t")["indexes"], &["INDEX_NAME", "IS_UNIQUE", "PREFIX_LENGTHS"]);
+    let indexes =
+        pick(&all_of(&server, "t")["indexes"], &["INDEX_NAME", "IS_UNIQUE", "PREFIX_LENGTHS"]);
     assert_eq!(indexes, ["ix true b(9)", "place false -"]);
 }
 

@@ -12,11 +12,13 @@ fn a_mariadb_account_may_log_in_by_ed25519() {
     let plugins = format!("--plugin-dir={}", mariadb::plugins().unwrap().display());
     let server = mariadb::BRAND.start_with(&[&plugins, "--plugin-load-add=auth_ed25519"]).unwrap();
     let database = server.new_database().unwrap();
-    let script = "CREATE TABLE t (a INT); CREATE USER ed IDENTIFIED VIA ed25519 USING PASSWORD('ed-secret');
+    let script =
+        "CREATE TABLE t (a INT); CREATE USER ed IDENTIFIED VIA ed25519 USING PASSWORD('ed-secret');
                   GRANT REFERENCES ON * TO ed;";
     run(&database, script);
     let served = site(&database.url_as("ed:ed-secret"));
-    let served = served.record("wrong", &database.url_as("ed:no-secret")).with(ALWAYS_FRESH).serve();
+    let served =
+        served.record("wrong", &database.url_as("ed:no-secret")).with(ALWAYS_FRESH).serve();
     assert_eq!(column_names(&served, "t"), ["a"]);
     assert_has(refusal(&served, "wrong"), &["refused the user ed"]);
 }
@@ -34,8 +36,14 @@ fn exchange(client: &mut TcpStream, number: u8, packet: &[&[u8]]) -> Option<Vec<
 /// Plays MariaDB 11.6 as far as the client's signature, and then refuses with its length.
 fn ask_for_parsec(client: &mut TcpStream) -> Option<Vec<u8>> {
     let capabilities = b"\0\xfe\xf7\x2d\x02\0\xff\x81\x15";
-    let greeting: [&[u8]; 6] =
-        [b"\x0a11.8.0-MariaDB\0\x01\0\0\0", &[7; 8], capabilities, &[0; 10], &[7; 12], b"\0mysql_native_password\0"];
+    let greeting: [&[u8]; 6] = [
+        b"\x0a11.8.0-MariaDB\0\x01\0\0\0",
+        &[7; 8],
+        capabilities,
+        &[0; 10],
+        &[7; 12],
+        b"\0mysql_native_password\0",
+    ];
     exchange(client, 0, &greeting)?;
     exchange(client, 2, &[b"\xfeparsec\0", &[7; 32]])?;
     let signed = exchange(client, 4, &[b"\x01P\0", &[7; 18]])?;
@@ -69,12 +77,18 @@ fn the_urls_of_applications_connect() {
              &verifyServerCertificate=false&enabledTLSProtocols=TLSv1.2&characterEncoding=Cp1254"
         ),
         format!("jdbc:mysql:replication://{address},{address}/{name}?{login}&useSSL=false"),
-        format!("jdbc:mariadb:sequential://{address}/{name}?{login}&useSsl=true&trustServerCertificate=true"),
-        format!("mysql://owner:owner-secret@tcp({address})/{name}?allowNativePasswords=true&timeout=90s"),
+        format!(
+            "jdbc:mariadb:sequential://{address}/{name}?{login}&useSsl=true&trustServerCertificate=true"
+        ),
+        format!(
+            "mysql://owner:owner-secret@tcp({address})/{name}?allowNativePasswords=true&timeout=90s"
+        ),
         format!("{url}?ssl_disabled=True&auth_plugin=caching_sha2_password&charset=utf8mb4_bin"),
         format!(r#"{url}?ssl={{"rejectUnauthorized":false}}"#),
     ];
-    let record = |site: Site, (at, url): (usize, &String)| site.record(&format!("r{at}"), url).with(ALWAYS_FRESH);
+    let record = |site: Site, (at, url): (usize, &String)| {
+        site.record(&format!("r{at}"), url).with(ALWAYS_FRESH)
+    };
     let ran = urls.iter().enumerate().fold(Site::new(), record).run(&["check"]);
     assert!(ran.ok, "{ran:?}");
     assert_has(ran.stdout, &["zeroDateTimeBehavior"]);

@@ -18,7 +18,8 @@ fn on_server(settings: &str, script: &str) -> Firebird {
 
 /// What `check` says of each URL, in one run: nothing, where it connects.
 fn errors(urls: &[String]) -> String {
-    let record = |site: Site, (at, url): (usize, &String)| site.record(&format!("r{at}"), url).with(FRESH);
+    let record =
+        |site: Site, (at, url): (usize, &String)| site.record(&format!("r{at}"), url).with(FRESH);
     let ran = urls.iter().enumerate().fold(Site::new(), record).run(&["check"]);
     if ran.ok { String::new() } else { ran.stdout + &ran.stderr }
 }
@@ -45,7 +46,8 @@ fn every_user_logs_in_whatever_the_servers_plugins_and_encryption() {
 #[test]
 fn a_legacy_user_logs_in_only_where_the_url_allows_that() {
     let user = format!("CREATE USER ESKI PASSWORD '{PASSWORD}' USING PLUGIN Legacy_UserManager;");
-    for (plugins, encryption) in [("Legacy_Auth, Srp", "Disabled"), ("Srp, Legacy_Auth", "Enabled")] {
+    for (plugins, encryption) in [("Legacy_Auth, Srp", "Disabled"), ("Srp, Legacy_Auth", "Enabled")]
+    {
         let settings = format!(
             "AuthServer = {plugins}\nWireCrypt = {encryption}\nUserManager = Srp, Legacy_UserManager"
         );
@@ -69,7 +71,9 @@ fn encryption_is_used_where_it_is_offered_and_can_be_required_or_declined() {
         let database = on_server(&format!("WireCrypt = {setting}"), "");
         for (wanted, outcome) in ["enabled", "required", "disabled"].into_iter().zip(outcomes) {
             let url = format!("{}?wire_crypt={wanted}", database.url());
-            let site = Site::new().record("DB", &url).with(&format!("{FRESH}\nqueries.tables = \"{state}\""));
+            let site = Site::new()
+                .record("DB", &url)
+                .with(&format!("{FRESH}\nqueries.tables = \"{state}\""));
             let ran = site.run(&["call", DESCRIBE, "table=T"]);
             assert_has(ran.stdout + &ran.stderr, &[outcome]);
         }

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 /// A parameter with one of these in its name may be what keeps a connection safe.
 const SECURITY_WORDS: &str = "auth binding cert cipher credential crypt gss identity jaas kerberos \
-    krb pass peer pwd proxy sasl scram secret secur socketfactory ssh ssl sspi tls token trust \
+    krb pass peer publickey pubkey pwd proxy sasl scram secret secur socketfactory ssh ssl sspi tls token trust \
     tunnel verif";
 
 /// Those that nobody has taken yet. Each error follows the words "the URL".

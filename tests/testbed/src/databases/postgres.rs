@@ -39,7 +39,7 @@ pub fn standby(primary: &DatabaseServer) -> Result<Arc<DatabaseServer>> {
     backup.env_clear().args(["--host=127.0.0.1", "--username=postgres", "--write-recovery-conf"]);
     backup.args(["--checkpoint=fast", "--no-sync", &format!("--port={}", primary.port())]);
     output(backup.arg("--pgdata").arg(&data))?;
-    BRAND.start_from(&data, None)
+    BRAND.start_from(&data, None, &[])
 }
 
 pub(super) fn programs() -> Result<PathBuf> {

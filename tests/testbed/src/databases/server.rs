@@ -141,8 +141,13 @@ impl DatabaseServer {
             fs::write(folder.join(name), text)?;
             fs::set_permissions(folder.join(name), fs::Permissions::from_mode(0o600))?;
         }
-        let place =
-            Place { data: folder.join("data"), folder, port: free_port()?, has_tls: tls.is_some(), options: Vec::new() };
+        let place = Place {
+            data: folder.join("data"),
+            folder,
+            port: free_port()?,
+            has_tls: tls.is_some(),
+            options: Vec::new(),
+        };
         Ok(Self { brand, programs, place, process: Mutex::default(), _sweeper: sweeper })
     }
 

@@ -57,7 +57,9 @@ pub fn unattached(
     let user = settings.user.as_deref().unwrap_or_default();
     DatabaseError::Unreachable(match hangup {
         Some(Hangup::TimedOut) => silent(target, settings),
-        Some(Hangup::Refused(Refusal::NotFirebird)) => format!("{address} is no Firebird server; check the port"),
+        Some(Hangup::Refused(Refusal::NotFirebird)) => {
+            format!("{address} is no Firebird server; check the port")
+        }
         Some(Hangup::Refused(Refusal::NoCommonPlugin)) => format!(
             "{address} offers no Srp login; it needs Firebird 3 or later, with Srp in `AuthServer` \
              or auth_plugins=Legacy_Auth in the URL"

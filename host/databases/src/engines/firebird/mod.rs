@@ -3,7 +3,6 @@
 mod blobs;
 mod charsets;
 mod errors;
-mod jdbc;
 mod objects;
 mod probe;
 mod select;
@@ -16,7 +15,6 @@ mod wire;
 
 use super::{Connection, Engine, Result, Rows, Target, Version};
 use ivd_catalog::Catalog;
-pub use jdbc::standard_form;
 use probe::{Digests, Probe};
 use session::Session;
 use settings::Settings;

@@ -4,10 +4,10 @@
 //! turn them into VARCHAR: one for the rows whose BLOBs are all short, and one for the rest, in
 //! pieces. A first one learns which columns those are.
 
+use super::blobs::{DescribedQuery, PIECE_CHARS, SHORT_BYTES, Unconverted};
 use super::charsets::Decoder;
 use super::errors;
 use super::session::Transaction;
-use super::blobs::{PIECE_CHARS, SHORT_BYTES, DescribedQuery, Unconverted};
 use crate::engines::{DatabaseError, Result, Rows};
 use ivd_catalog::model::Value;
 use rsfbclient_core::{Column, SqlType, ibase};
@@ -89,7 +89,11 @@ impl Transaction<'_> {
              LEFT JOIN (SELECT FIRST 0 * FROM (\n{sql}\n) given) nothing ON 1 = 1"
         );
         let row = self.fetch(&nulls)?.pop().unwrap_or_default();
-        Ok(DescribedQuery { sql, names: names(&row), types: row.iter().map(|it| it.raw_type).collect() })
+        Ok(DescribedQuery {
+            sql,
+            names: names(&row),
+            types: row.iter().map(|it| it.raw_type).collect(),
+        })
     }
 
     fn cells(&mut self, query: &DescribedQuery<'_>) -> Result<Vec<Cells>> {

@@ -66,8 +66,7 @@ impl Settings {
         if url.database.is_empty() {
             Err("names no database; write firebird://user:password@host/ALIAS, or //PATH")?;
         }
-        let mut names = [&settings.user, &settings.role].into_iter().flatten();
-        if names.any(|name| name.len() > MAX_NAME_BYTES) {
+        if settings.user.iter().chain(&settings.role).any(|name| name.len() > MAX_NAME_BYTES) {
             return Err(format!("has a user or role of over {MAX_NAME_BYTES} bytes"));
         }
         Ok(settings)

@@ -66,4 +66,3 @@ impl CatalogBuilder {
         self.catalog.tables.push(table);
     }
 }
-

@@ -75,16 +75,20 @@ fn is_about_tls(error: &Error) -> bool {
 }
 
 /// `charset` may be a list, as in Go, or a collation, as in Node.
-async fn check_charset(connection: &mut Conn, server: &Server, charset: Option<&str>) -> Result<()> {
+async fn check_charset(
+    connection: &mut Conn,
+    server: &Server,
+    charset: Option<&str>,
+) -> Result<()> {
     let Some(charset) = charset else { return Ok(()) };
     let name = charset.split([',', '_']).next().unwrap_or(charset).replace('-', "").to_lowercase();
     let sql = format!(
         "SELECT 1 FROM information_schema.CHARACTER_SETS WHERE CHARACTER_SET_NAME = {}",
         server.literal(if name == "utf8" || name == "utf8mb3" { "utf8mb4" } else { &name })
     );
-    connection.query_first::<mysql_async::Row, _>(sql)
+    connection
+        .query_first::<mysql_async::Row, _>(sql)
         .await?
         .map(drop)
         .ok_or_else(|| remote::unknown_charset(charset))
 }
-

@@ -4,7 +4,9 @@ use super::builder::CatalogBuilder;
 use super::session::{Row, Session};
 use super::text;
 use crate::engines::{Result, remote};
-use ivd_catalog::model::{CHECK, Constraint, FOREIGN_KEY, Index, KeyColumn, PRIMARY_KEY, UNIQUE, Field, Value};
+use ivd_catalog::model::{
+    CHECK, Constraint, FOREIGN_KEY, Field, Index, KeyColumn, PRIMARY_KEY, UNIQUE, Value,
+};
 use ivd_catalog::relationships::ENFORCED;
 use std::collections::{BTreeMap, HashMap};
 
@@ -15,7 +17,13 @@ struct Groups<Head, Part>(BTreeMap<(usize, String), (Head, BTreeMap<u32, Part>)>
 
 impl<Head, Part> Groups<Head, Part> {
     /// After its table, `row` has the name of the thing and the number of the part.
-    fn add(&mut self, builder: &CatalogBuilder, row: &Row, head: impl FnOnce() -> Head, part: Part) {
+    fn add(
+        &mut self,
+        builder: &CatalogBuilder,
+        row: &Row,
+        head: impl FnOnce() -> Head,
+        part: Part,
+    ) {
         if let Some(table) = builder.position(row) {
             let group = self.0.entry((table, row.text(2).into()));
             let (_, parts) = group.or_insert_with(|| (head(), BTreeMap::new()));
@@ -52,7 +60,8 @@ enum Term {
 /// A unique index is a constraint too, unless it is on an expression. One on a prefix is: values
 /// that differ there differ as a whole.
 fn read_indexes(session: &mut Session, builder: &mut CatalogBuilder) -> Result<()> {
-    let expression = if builder.server.is_at_least((8, 0, 13), None) { "EXPRESSION" } else { "NULL" };
+    let expression =
+        if builder.server.is_at_least((8, 0, 13), None) { "EXPRESSION" } else { "NULL" };
     let columns = format!(
         "TABLE_NAME, INDEX_NAME, SEQ_IN_INDEX, NON_UNIQUE, INDEX_COMMENT, COLUMN_NAME, \
          {expression}, IF(INDEX_TYPE = 'SPATIAL', NULL, SUB_PART)"
@@ -134,7 +143,8 @@ fn read_mysql_checks(session: &mut Session, builder: &mut CatalogBuilder) -> Res
             clauses.insert((row.filled(0), row.filled(1)), row.text(2).into_owned());
         },
     )?;
-    let (columns, is_check) = ("TABLE_NAME, CONSTRAINT_NAME, ENFORCED", "CONSTRAINT_TYPE = 'CHECK'");
+    let (columns, is_check) =
+        ("TABLE_NAME, CONSTRAINT_NAME, ENFORCED", "CONSTRAINT_TYPE = 'CHECK'");
     session.each_where("TABLE_CONSTRAINTS", "TABLE_SCHEMA", columns, is_check, |row| {
         if let Some(clause) = clauses.get(&(row.filled(0), row.filled(2))) {
             add_check(builder, row, clause, row.text(3) != "NO");

@@ -14,6 +14,7 @@ mod server;
 mod session;
 mod settings;
 mod text;
+mod tls_settings;
 
 use super::{Connection, Engine, Result, Rows, Target, Version};
 use activity::Activity;

@@ -133,7 +133,10 @@ mod tests {
     fn a_replica_is_loaded_when_its_ddl_ends_and_not_for_each_transaction_after() {
         let replica = |streams: &str, second: u64| {
             let position = if (20..60).contains(&second) { 20 } else { second };
-            Activity { replicated: format!("{streams}0-1-{position}"), ..activity(second >= 20, true) }
+            Activity {
+                replicated: format!("{streams}0-1-{position}"),
+                ..activity(second >= 20, true)
+            }
         };
         assert_eq!(loads(200, |second| replica("", second)), [0, 5, 20, 60]);
         assert_eq!(loads(15, |second| replica("1-2-7,", second)), [0, 5, 10, 15]);
@@ -141,6 +144,9 @@ mod tests {
 
     #[test]
     fn a_server_that_shares_its_storage_is_always_loaded() {
-        assert_eq!(loads(10, |_| Activity { shares_storage: true, ..activity(false, true) }), [0, 5, 10]);
+        assert_eq!(
+            loads(10, |_| Activity { shares_storage: true, ..activity(false, true) }),
+            [0, 5, 10]
+        );
     }
 }

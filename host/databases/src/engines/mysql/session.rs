@@ -59,7 +59,12 @@ impl Session {
         let driver = Driver::new(settings.address.clone())?;
         let connecting = connect(&settings, target.query_timeout);
         let (connection, server) = driver.run(("connect_timeout", connect_timeout), connecting)?;
-        Ok(Self { connection, driver, server, target: Target { connect_timeout, ..target.clone() } })
+        Ok(Self {
+            connection,
+            driver,
+            server,
+            target: Target { connect_timeout, ..target.clone() },
+        })
     }
 
     /// Runs a statement that waits for nothing, so that a server that is slow to answer it is gone.

@@ -1,5 +1,6 @@
 //! A URL as the `mysql` client's options read, with the spellings of JDBC, Go and Prisma beside.
 
+use super::tls_settings::{self, FLAG};
 use crate::engines::DatabaseUrl;
 use crate::engines::parameters::Parameters;
 use crate::engines::remote::KEEPALIVE;
@@ -9,30 +10,23 @@ use std::time::Duration;
 
 const DEFAULT_PORT: u16 = 3306;
 
-const MODES: [(&str, Mode); 12] = [
-    ("DISABLED", Mode::Disable),
-    ("PREFERRED", Mode::Prefer),
-    ("REQUIRED", Mode::Require),
-    ("VERIFY_CA", Mode::VerifyAuthority),
-    ("VERIFY_IDENTITY", Mode::VerifyHost),
-    ("disable", Mode::Disable),
-    ("trust", Mode::Require),
-    ("require", Mode::Require),
-    ("skip-verify", Mode::Require),
-    ("verify-full", Mode::VerifyHost),
-    ("true", Mode::VerifyHost),
-    ("false", Mode::Disable),
-];
-const FLAG: [(&str, bool); 4] = [("true", true), ("false", false), ("1", true), ("0", false)];
-
-/// They tune an application's pool or its dates, and say nothing to a reader of the catalog.
-const HARMLESS: [&str; 10] = [
+/// They tune an application's pool, dates or text, or say which ways to log in it may try. None of
+/// that matters to a reader of the catalog.
+const HARMLESS: [&str; 18] = [
+    "allowNativePasswords",
+    "allowOldPasswords",
     "allowPublicKeyRetrieval",
+    "auth_plugin",
     "autoReconnect",
+    "characterEncoding",
     "collation",
     "connection_limit",
+    "defaultAuthenticationPlugin",
+    "get-server-public-key",
     "loc",
     "parseTime",
+    "passwordCharacterEncoding",
+    "persistSecurityInfo",
     "pool_timeout",
     "serverTimezone",
     "timezone",
@@ -58,10 +52,10 @@ impl Settings {
         let user = url.user.clone().ok_or("names no user; write mysql://user:password@host/db")?;
         let host = if url.host.is_empty() { "localhost" } else { &url.host };
         let port = url.port.unwrap_or(DEFAULT_PORT);
-        let socket = given.path(&["socket", "unix_socket", "socketPath"]);
+        let socket = given.path(&["socket", "unix_socket", "socketPath", "localSocket"]);
         let socket = socket.map(|path| path.to_string_lossy().into_owned());
 
-        let mut tls = read_tls(&mut given)?;
+        let mut tls = tls_settings::read(&mut given)?;
         if socket.is_some() {
             tls.mode = Mode::Disable;
         }
@@ -85,27 +79,18 @@ impl Settings {
             address: socket.unwrap_or_else(|| format!("{host}:{port}")),
             user,
             database: url.database.clone(),
-            connect_timeout: given.connect_timeout()?,
-            charset: given.text(&["charset", "characterEncoding"]).map(Into::into),
+            connect_timeout: connect_timeout(url, &mut given)?,
+            charset: given.text(&["charset"]).map(Into::into),
             warnings: given.finish(&HARMLESS)?,
         })
     }
 }
 
-fn read_tls(given: &mut Parameters<'_>) -> Result<Tls, String> {
-    let prisma = [("strict", Mode::VerifyHost), ("accept_invalid_certs", Mode::Require)];
-    let modes = [
-        given.choice(&["ssl-mode"], &MODES)?,
-        given.choice(&["tls", "ssl"], &MODES)?,
-        given.choice(&["sslaccept"], &prisma)?,
-        given.choice(&["useSSL"], &[("true", Mode::Require), ("false", Mode::Disable)])?,
-    ];
-    let mut authority = given.path(&["ssl-ca"]);
-    let (mut certificate, key) = (given.path(&["ssl-cert"]), given.path(&["ssl-key"]));
-    if modes[2].is_some() && authority.is_none() && key.is_none() {
-        // In Prisma's URLs, `sslcert` is the authority.
-        authority = certificate.take();
-    }
-    let implied = if authority.is_some() { Mode::VerifyAuthority } else { Mode::Prefer };
-    Tls::new(modes.into_iter().flatten().next().unwrap_or(implied), authority, certificate, key)
+/// JDBC and Node spell it `connectTimeout`, and count milliseconds.
+fn connect_timeout(
+    url: &DatabaseUrl,
+    given: &mut Parameters<'_>,
+) -> Result<Option<Duration>, String> {
+    let is_in_millis = url.parameters.iter().any(|(name, _)| name == "connectTimeout");
+    Ok(given.connect_timeout()?.map(|timeout| if is_in_millis { timeout / 1000 } else { timeout }))
 }

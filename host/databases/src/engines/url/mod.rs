@@ -1,6 +1,8 @@
 //! Database URLs, as applications hold them.
 
 mod file;
+mod jaybird;
+mod mysql;
 mod server;
 
 use super::{ENGINES, Engine};
@@ -62,6 +64,11 @@ impl DatabaseUrl {
             password_place: None,
             folder: folder.to_owned(),
             warnings: Vec::new(),
+        };
+        let rest = &match engine.name {
+            "firebird" if text.trim().starts_with("jdbc:") => jaybird::standard_form(rest)?,
+            "mysql" => mysql::standard_form(rest),
+            _ => rest.to_owned(),
         };
         match (engine.name, rest.strip_prefix("//")) {
             ("sqlite", _) => url.read_file(&scheme, rest)?,

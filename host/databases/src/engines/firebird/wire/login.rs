@@ -111,7 +111,8 @@ impl Login<'_> {
     /// Gives whether the server means to encrypt, and our answer to its first challenge.
     async fn connect(&mut self) -> Result<(bool, String), LoginError> {
         const CONNECT_VERSION: u32 = 3;
-        let request = [operation::CONNECT, operation::ATTACH, CONNECT_VERSION, GENERIC_ARCHITECTURE];
+        let request =
+            [operation::CONNECT, operation::ATTACH, CONNECT_VERSION, GENERIC_ARCHITECTURE];
         let request = Packet::new(&request).bytes(&self.credentials.database);
         // We offer one protocol: its least and greatest type, and its weight, come last.
         let request = request.words(&[1]).bytes(self.identification());
@@ -121,7 +122,9 @@ impl Login<'_> {
         match reply {
             operation::ACCEPT | operation::ACCEPT_IN_CLEAR | operation::ACCEPT_TO_ENCRYPT => {}
             operation::REJECT => return Err(Refusal::NoCommonPlugin.into()),
-            operation::RESPONSE => return self.response().await.and(Err(Refusal::NotFirebird.into())),
+            operation::RESPONSE => {
+                return self.response().await.and(Err(Refusal::NotFirebird.into()));
+            }
             _ => return Err(Refusal::NotFirebird.into()),
         }
         let [protocol, _architecture, _type] = self.server.words().await?;
@@ -160,7 +163,7 @@ impl Login<'_> {
         add(ibase::isc_dpb_lc_ctype, b"UTF8");
         add(ibase::isc_dpb_sql_dialect, &[3]);
         add(ibase::isc_dpb_process_name, b"ivd-mcp");
-        add(ibase::isc_dpb_user_name, self.credentials.user.as_bytes());
+        add(ibase::isc_dpb_user_name.into(), self.credentials.user.as_bytes());
         if let Some(role) = &self.settings.role {
             add(ibase::isc_dpb_sql_role_name, role.as_bytes());
         }
@@ -186,7 +189,8 @@ impl Login<'_> {
         if challenge.is_empty() {
             return Ok(self.keys.public_key());
         }
-        let proof = self.keys.prove(*hash, &stored_name(&self.credentials.user), password, challenge);
+        let proof =
+            self.keys.prove(*hash, &stored_name(&self.credentials.user), password, challenge);
         let proof = proof.ok_or(Refusal::NotFirebird)?;
         self.session_key = Some(proof.session_key);
         Ok(proof.text)
@@ -216,7 +220,9 @@ impl Login<'_> {
     async fn encrypt(&mut self, ciphers: &[u8]) -> Result<bool, LoginError> {
         let has_ours = ciphers.windows(CIPHER.len()).any(|name| name == CIPHER.as_bytes());
         let Some(key) = self.session_key.take().filter(|_| has_ours) else { return Ok(false) };
-        self.server.send(Packet::new(&[operation::ENCRYPT]).bytes(CIPHER).bytes("Symmetric")).await?;
+        self.server
+            .send(Packet::new(&[operation::ENCRYPT]).bytes(CIPHER).bytes("Symmetric"))
+            .await?;
         self.server.encrypt(&key)?;
         self.finish_exchange().await.map(|_| true)
     }
@@ -230,7 +236,9 @@ impl Login<'_> {
             let [kind] = self.server.words().await?;
             whole = whole.words(&[kind]);
             whole = match kind {
-                ibase::isc_arg_end if is_error == Some(true) => return Err(LoginError::Denied(whole)),
+                ibase::isc_arg_end if is_error == Some(true) => {
+                    return Err(LoginError::Denied(whole));
+                }
                 ibase::isc_arg_end => return Ok(Response { whole, data }),
                 ibase::isc_arg_string | ibase::isc_arg_interpreted | ibase::isc_arg_sql_state => {
                     whole.bytes(self.server.bytes().await?)

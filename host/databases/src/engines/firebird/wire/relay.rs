@@ -59,7 +59,9 @@ impl Relay {
                 admit(driver, &token).await?;
                 match login::attach(&mut server, &credentials, &settings).await {
                     // The driver has the words for the server's errors.
-                    Ok(response) | Err(LoginError::Denied(response)) => driver.send(response).await?,
+                    Ok(response) | Err(LoginError::Denied(response)) => {
+                        driver.send(response).await?
+                    }
                     Err(error) => return Err(error),
                 }
                 Ok(server.splice(driver).await?)
@@ -113,7 +115,9 @@ async fn admit(driver: &mut Channel, token: &str) -> io::Result<()> {
     for _ in 0..protocols {
         driver.words::<5>().await?;
     }
-    driver.send(Packet::new(&[operation::ACCEPT, PROTOCOL, GENERIC_ARCHITECTURE, LAZY_SEND])).await?;
+    driver
+        .send(Packet::new(&[operation::ACCEPT, PROTOCOL, GENERIC_ARCHITECTURE, LAZY_SEND]))
+        .await?;
     let _attach = (driver.words::<2>().await?, driver.bytes().await?, driver.bytes().await?);
     Ok(())
 }

@@ -57,7 +57,13 @@ impl KeyPair {
     }
 
     /// `challenge` holds the user's salt and the server's public key. A malformed one gives none.
-    pub fn prove(&self, plugin: Hash, user: &str, password: &str, challenge: &[u8]) -> Option<Proof> {
+    pub fn prove(
+        &self,
+        plugin: Hash,
+        user: &str,
+        password: &str,
+        challenge: &[u8],
+    ) -> Option<Proof> {
         let (salt, rest) = split_counted(challenge)?;
         let server_key = BigUint::parse_bytes(split_counted(rest)?.0, 16)?;
         let prime = &*PRIME;

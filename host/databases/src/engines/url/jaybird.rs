@@ -12,16 +12,24 @@ pub fn standard_form(rest: &str) -> Result<String, String> {
     let location = prefixes.iter().fold(location, |rest, it| rest.strip_prefix(it).unwrap_or(rest));
     let location = match location.starts_with("//") {
         true => location.to_owned(),
+        // As a database's name, a login would be repeated in errors.
+        false if location.contains('@') => {
+            return Err("must look like jdbc:firebirdsql://user:password@host:port/database".into());
+        }
         false => {
             let (host, port, database) = split_connection_string(location);
-            format!("//{host}:{port}/{}", database.replace('%', "%25").replace('@', "%40"))
+            format!("//{host}:{port}/{}", database.replace('%', "%25"))
         }
     };
     // Jaybird takes `;` for `&`. One that no parameter follows is part of a value.
     let mut pieces = query.split(';');
     let mut url = format!("{location}?{}", pieces.next().unwrap_or_default());
     for piece in pieces.filter(|piece| !piece.is_empty()) {
-        url.push(if piece.split('&').next().is_some_and(|it| it.contains('=')) { '&' } else { ';' });
+        url.push(if piece.split('&').next().is_some_and(|it| it.contains('=')) {
+            '&'
+        } else {
+            ';'
+        });
         url.push_str(piece);
     }
     Ok(if rest.contains('?') { url } else { location })
@@ -40,6 +48,7 @@ fn split_connection_string(text: &str) -> (&str, &str, &str) {
 }
 
 #[cfg(test)]
+#[cfg(feature = "firebird")]
 mod tests {
     use crate::engines::DatabaseUrl;
     use std::path::Path;
@@ -55,7 +64,7 @@ mod tests {
             ("db/gds_db:erp", "db", None, "erp"),
             (r"db:C:\Data\ERP.FDB", "db", None, r"C:\Data\ERP.FDB"),
             (r"C:\Data\ERP.FDB", "", None, r"C:\Data\ERP.FDB"),
-            ("/data/a:b@c%41.fdb", "", None, "/data/a:b@c%41.fdb"),
+            ("/data/a:b%41.fdb", "", None, "/data/a:b%41.fdb"),
             ("[::1]/3051:erp", "::1", Some(3051), "erp"),
             ("native:db/3051:erp", "db", Some(3051), "erp"),
             ("native:inet4://db:3051/erp", "db", Some(3051), "erp"),
@@ -76,7 +85,10 @@ mod tests {
     }
 
     #[test]
-    fn an_embedded_database_is_refused() {
-        assert!(parse("jdbc:firebirdsql:embedded:/data/erp.fdb").unwrap_err().contains("no server"));
+    fn an_embedded_database_and_a_misplaced_login_are_refused() {
+        assert!(!parse("jdbc:firebirdsql:me:hunter2@db/erp").unwrap_err().contains("hunter2"));
+        assert!(
+            parse("jdbc:firebirdsql:embedded:/data/erp.fdb").unwrap_err().contains("no server")
+        );
     }
 }
