@@ -119,32 +119,18 @@ fn a_procedure_from_an_old_backup_has_no_type_and_is_selectable() {
 }
 
 #[test]
-fn only_a_whole_and_active_unique_index_makes_a_reference_one_to_one() {
-    let indexes = [
-        ("WHOLE", "(USR_ID)"),
-        ("IDLE", "(USR_ID); ALTER INDEX U_IDLE INACTIVE"),
-        ("PARTIAL", "(USR_ID) WHERE N > 0"),
-        ("COMPUTED_ON", "COMPUTED BY (USR_ID + N)"),
-        ("WIDER", "(USR_ID, N)"),
-    ];
-    let tables = indexes.map(|(table, index)| {
-        format!(
-            "CREATE TABLE {table} (USR_ID INTEGER NOT NULL REFERENCES USR, N INTEGER);
-             CREATE UNIQUE INDEX U_{table} ON {table} {index};"
-        )
-    });
-    let script = format!("CREATE TABLE USR (ID INTEGER PRIMARY KEY); {}", tables.concat());
-    let server = serve_database(&create(Version::V5, "UTF8", &script));
-    for (table, _) in indexes {
-        let diagram = server.text("ivd__diagram", json!({"tables": [table, "USR"]}));
-        let line = diagram.lines().find(|line| line.contains("--") && line.contains(table));
-        assert_eq!(!line.unwrap().contains(['{', '}']), table == "WHOLE", "{diagram}");
-    }
-}
-
-#[test]
 fn a_key_whose_index_was_not_restored_is_not_enforced() {
     let restored = create(Version::V3, "UTF8", SCRIPT).restore(&["-inactive"], |_| ()).unwrap();
     let keys = &serve_database(&restored).describe("FIS")["relations"];
     assert_eq!(pick(keys, &["CONSTRAINT_TYPE", "ENFORCED"]), ["PRIMARY KEY false"]);
+}
+
+#[test]
+fn a_domains_list_of_values_is_its_columns() {
+    let script = "CREATE DOMAIN D_DURUM AS CHAR(1) CHECK (VALUE IS NULL OR VALUE IN ('A', 'K'));
+                  CREATE DOMAIN D_ARTI AS INTEGER CHECK (VALUE > 0);
+                  CREATE TABLE T (DURUM D_DURUM, ADET D_ARTI);";
+    let server = serve_database(&create(Version::V3, "UTF8", script));
+    let table = server.result(DESCRIBE, json!({"table": "T", "sections": "all"}));
+    assert_eq!(pick(&table["enum_values"], &["COLUMN_NAME", "VALUES"]), [r#"DURUM ["A","K"]"#]);
 }

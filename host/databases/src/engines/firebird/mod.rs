@@ -22,7 +22,7 @@ use settings::Settings;
 pub const ENGINE: Engine = Engine {
     name: "firebird",
     schemes: &["firebird", "firebirdsql", "fb"],
-    check_url: |url| Settings::read(url).map(|_| Vec::new()),
+    check_url: |url| Settings::read(url).map(|settings| settings.warnings),
     connect: |target| Ok(Box::new(Firebird::open(target)?)),
 };
 
@@ -62,8 +62,8 @@ impl Connection for Firebird {
         };
         session.read(|transaction| {
             let types = types::Types::read(transaction)?;
-            tables::read(transaction, &types, &mut catalog)?;
-            objects::read(transaction, &types, &mut catalog)
+            objects::read(transaction, &types, &mut catalog)?;
+            tables::read(transaction, &types, &mut catalog)
         })?;
         Ok(catalog)
     }

@@ -6,6 +6,7 @@ use super::source;
 use super::types::{Types, with_type};
 use crate::engines::Result;
 use ivd_catalog::Catalog;
+use ivd_catalog::codes::listed_values;
 use ivd_catalog::model::{
     CHECK, Column, Constraint, Field, Index, KeyColumn, TABLE, Table, VIEW, Value,
 };
@@ -15,6 +16,7 @@ use std::collections::HashMap;
 
 type Tables = HashMap<String, Table>;
 
+/// The catalog must have its domains already.
 pub fn read(transaction: &mut Transaction<'_>, types: &Types, catalog: &mut Catalog) -> Result<()> {
     let tables = transaction.select(include_str!("sql/tables.sql"), |row| {
         let kind = match row.number("RDB$RELATION_TYPE") {
@@ -36,7 +38,7 @@ pub fn read(transaction: &mut Transaction<'_>, types: &Types, catalog: &mut Cata
     let lax_views = tables.iter().filter(|(_, may_add_nulls)| *may_add_nulls);
     let lax_views: Vec<_> = lax_views.map(|(view, _)| view.name.clone()).collect();
     let mut tables: Tables = tables.into_iter().map(|(it, _)| (it.name.clone(), it)).collect();
-    read_columns(transaction, types, &mut tables)?;
+    read_columns(transaction, types, &domain_values(catalog), &mut tables)?;
     // A view's column has the NOT NULL of the column beneath it, unless the query may undo that.
     for name in lax_views {
         let columns = tables.get_mut(&name).into_iter().flat_map(|view| &mut view.columns);
@@ -53,13 +55,26 @@ fn has_outer_join_or_union(sql: &str) -> bool {
     ["LEFT", "RIGHT", "FULL", "UNION"].iter().any(|word| mentions(sql, word))
 }
 
+/// By name, for the domains whose check is `VALUE IN (…)`.
+fn domain_values(catalog: &Catalog) -> HashMap<&str, Vec<String>> {
+    let lists = catalog.definitions.iter().filter_map(|domain| {
+        let check = domain.extra.iter().find(|field| field.name == "CHECK_CLAUSE")?;
+        let (_, values) = listed_values(&check.value.to_string(), &catalog.dialect).pop()?;
+        Some((domain.name.as_str(), values))
+    });
+    lists.collect()
+}
+
 fn read_columns(
     transaction: &mut Transaction<'_>,
     types: &Types,
+    domain_values: &HashMap<&str, Vec<String>>,
     tables: &mut Tables,
 ) -> Result<()> {
     let mut columns = transaction.select(&with_type(include_str!("sql/columns.sql")), |row| {
-        (row.name("TABLE_NAME"), row.number("RDB$FIELD_POSITION"), column(&row, types))
+        let enum_values = domain_values.get(&*row.name("CHECKED_DOMAIN")).cloned();
+        let column = Column { enum_values: enum_values.unwrap_or_default(), ..column(&row, types) };
+        (row.name("TABLE_NAME"), row.number("RDB$FIELD_POSITION"), column)
     })?;
     columns.sort_by_key(|(_, position, _)| *position);
     for (table, _, mut column) in columns {
@@ -147,9 +162,11 @@ fn read_constraints(
         let unenforced = own.filter(|own| !is_active(own));
         let unenforced =
             unenforced.map(|_| Field { name: ENFORCED.into(), value: Value::Boolean(false) });
+        let extra: Vec<_> = unenforced.into_iter().collect();
         let columns = own.iter().flat_map(|own| own.columns.iter().enumerate());
         let columns = columns.map(|(at, name)| {
-            KeyColumn::new(name, target.and_then(|target| target.columns.get(at).cloned()))
+            let referenced = target.and_then(|target| target.columns.get(at).cloned());
+            KeyColumn { name: name.clone(), referenced, extra: extra.clone() }
         });
         let kind = row.name("RDB$CONSTRAINT_TYPE");
         let clause = row.text("RDB$TRIGGER_SOURCE").filter(|_| kind == CHECK);
@@ -158,7 +175,7 @@ fn read_constraints(
             columns: columns.collect(),
             referenced_table: target.map(|target| target.table.clone()),
             check_clause: clause.map(source::condition),
-            extra: unenforced.into_iter().collect(),
+            extra,
             kind,
         };
         (row.name("TABLE_NAME"), constraint)

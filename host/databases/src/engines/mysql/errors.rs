@@ -35,7 +35,11 @@ pub fn explain(settings: &Settings, error: &Error) -> String {
                 .to_owned();
         }
         Error::Driver(DriverError::UnknownAuthPlugin { name }) => {
-            return format!("the user {user} logs in by {name}, which we lack; give it a password");
+            // MySQL pretends that a user which it does not know has some plugin.
+            return format!(
+                "the server refused the user {user}, which is unknown or logs in by {name}; check \
+                 its name, or give it the server's default plugin"
+            );
         }
         _ => return remote::explain_connecting(address, "MySQL", error),
     };
