@@ -48,6 +48,9 @@ pub fn conda(name: &str, arguments: &[&str]) -> Result<PathBuf> {
 }
 
 /// Debian packages and what this machine lacks for them, unpacked. None of their scripts run.
+///
+/// What they need of their own source package comes too, even where the machine has it: a program
+/// looks for its data and helpers beside itself.
 pub fn debian(name: &str, packages: &[&str]) -> Result<PathBuf> {
     once(name, &packages.join(" "), |folder| {
         let archives = tempfile::tempdir()?;
@@ -67,7 +70,15 @@ pub fn debian(name: &str, packages: &[&str]) -> Result<PathBuf> {
         output(apt().arg("update")).context("this needs Debian's apt-get")?;
         let download =
             ["install", "--yes", "--download-only", "--reinstall", "--no-install-recommends"];
+        // As on a machine with nothing installed.
+        let bare_apt = || {
+            let mut apt = apt();
+            apt.args(["-o", "Dir::State::status=/dev/null"]).current_dir(archives.path());
+            apt
+        };
+        let needed = output(bare_apt().args(download).arg("--print-uris").args(packages))?;
         output(apt().args(download).args(packages))?;
+        output(bare_apt().arg("download").args(of_the_same_sources(packages, &needed)))?;
         fs::create_dir_all(folder)?;
         for entry in fs::read_dir(archives.path())? {
             let path = entry?.path();
@@ -77,6 +88,18 @@ pub fn debian(name: &str, packages: &[&str]) -> Result<PathBuf> {
         }
         Ok(())
     })
+}
+
+/// Those of the packages in apt's list of URIs that lie in the same folders as `packages`. An
+/// archive has a folder for each source package.
+fn of_the_same_sources<'a>(packages: &[&str], uris: &'a str) -> Vec<&'a str> {
+    let folder_and_name = |line: &'a str| {
+        let (uri, file) = line.split_once(' ')?;
+        Some((uri.rsplit_once('/')?.0, file.split_once('_')?.0))
+    };
+    let all: Vec<_> = uris.lines().filter_map(folder_and_name).collect();
+    let is_wanted = |folder| all.iter().any(|it| it.0 == folder && packages.contains(&it.1));
+    all.iter().filter(|(folder, _)| is_wanted(*folder)).map(|(_, name)| *name).collect()
 }
 
 /// Where the shared libraries are, in a folder that [`debian`] gave.
@@ -114,4 +137,19 @@ pub fn pip(name: &str, packages: &[&str]) -> Result<PathBuf> {
         output(Command::new(folder.join("bin/pip")).args(["install", "--quiet"]).args(packages))?;
         Ok(())
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_package_that_the_machine_has_is_unpacked_with_the_rest_of_its_source() {
+        let root = debian("apt", &["apt"]).unwrap();
+        assert!(root.join("usr/bin/apt-get").exists());
+        let libraries = fs::read_dir(debian_libraries(&root)).unwrap();
+        let names: Vec<_> = libraries.map(|it| it.unwrap().file_name()).collect();
+        let has = |start| names.iter().any(|name| name.to_string_lossy().starts_with(start));
+        assert!(has("libapt-pkg.so") && !has("libc.so"), "{names:?}");
+    }
 }
