@@ -1,14 +1,13 @@
 //! The WASI-HTTP glue: bytes in, bytes out.
 
+use crate::Tool;
 use crate::mcp::{self, Reply, Request};
-use crate::tool::{Tool, Toolbox};
+use crate::toolbox::Toolbox;
+use ivd_protocol::{MAX_MESSAGE_BYTES, TOO_LARGE};
 use wasip2::http::types::{
     Fields, IncomingRequest, Method, OutgoingBody, OutgoingResponse, ResponseOutparam,
 };
 use wasip2::io::streams::{OutputStream, StreamError};
-
-/// The ivd-mcp host refuses more before we see it. Other runtimes do not.
-const MAX_BODY_BYTES: usize = 4 * 1024 * 1024;
 
 /// Answers one request.
 pub fn handle(request: IncomingRequest, response: ResponseOutparam, own_tools: &'static [Tool]) {
@@ -38,8 +37,9 @@ fn read_body(request: &IncomingRequest) -> Result<Vec<u8>, Reply> {
     let mut bytes = Vec::new();
     loop {
         match stream.blocking_read(64 * 1024) {
-            Ok(chunk) if bytes.len() + chunk.len() > MAX_BODY_BYTES => {
-                return Err(Reply::refusal(413, "The body is over 4,194,304 bytes. Send less."));
+            // The ivd-mcp host refuses this before we see it. Other runtimes do not.
+            Ok(chunk) if bytes.len() + chunk.len() > MAX_MESSAGE_BYTES => {
+                return Err(Reply::refusal(413, TOO_LARGE));
             }
             Ok(chunk) if bytes.is_empty() => bytes = chunk,
             Ok(chunk) => bytes.extend(chunk),

@@ -17,6 +17,7 @@ mod mcp;
 mod relationships;
 mod rows;
 mod tool;
+mod toolbox;
 pub mod tools;
 mod typed_name;
 

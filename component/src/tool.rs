@@ -1,6 +1,6 @@
-//! What a tool is, and which ones an endpoint offers.
+//! What a tool is, and how it is called.
 
-use crate::{Arguments, Parameter, ToolError, endpoint, query, tools};
+use crate::{Arguments, Parameter, ToolError};
 use serde::Serialize;
 use serde::ser::Serializer;
 use serde_json::Value;
@@ -18,56 +18,6 @@ pub struct Tool {
     pub parameters: &'static [Parameter],
     /// Gives the result's text.
     pub run: fn(&Arguments<'_>) -> Result<String, ToolError>,
-}
-
-/// The built-in tools, and then a component's own.
-#[derive(Clone, Copy)]
-pub(crate) struct Toolbox {
-    own: &'static [Tool],
-}
-
-impl Toolbox {
-    pub(crate) fn new(own: &'static [Tool]) -> Self {
-        Self { own }
-    }
-
-    /// A component's own tool takes the place of a built-in one of the same name.
-    pub(crate) fn all(self) -> impl Iterator<Item = &'static Tool> {
-        let kept = move |tool: &&Tool| self.own.iter().all(|own| own.name != tool.name);
-        tools::BUILT_IN.iter().filter(kept).chain(self.own)
-    }
-
-    pub(crate) fn find(self, name: &str) -> Option<&'static Tool> {
-        self.all().find(|tool| tool.name == name).filter(|tool| endpoint::offers_tool(tool.name))
-    }
-
-    pub(crate) fn offers(self, name: &str) -> bool {
-        self.find(name).is_some()
-    }
-
-    /// Those that the operator allows.
-    pub(crate) fn offered(self) -> impl Iterator<Item = &'static Tool> {
-        self.all().filter(|tool| endpoint::offers_tool(tool.name))
-    }
-
-    /// Those that can also work, since they have the database that they need.
-    pub(crate) fn listed(self) -> impl Iterator<Item = &'static Tool> {
-        let has_database = has_database();
-        self.offered().filter(move |tool| has_database || !needs_database(tool.name))
-    }
-
-    /// Whether a tool is among those [`listed`](Self::listed).
-    pub(crate) fn lists(self, name: &str) -> bool {
-        self.offers(name) && (!needs_database(name) || has_database())
-    }
-}
-
-fn needs_database(tool: &str) -> bool {
-    tool.starts_with("ivd__")
-}
-
-fn has_database() -> bool {
-    !query::database_names().is_empty()
 }
 
 impl Tool {

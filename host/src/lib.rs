@@ -11,13 +11,17 @@
 //!
 //! | Module | Its job |
 //! |---|---|
-//! | `server`, `stdio` | Take a message from a client, and turn away those who may not ask. |
+//! | `server`, `stdio` | Take a message from a client. |
+//! | `gate` | Turns away those who may not ask. |
 //! | `endpoint` | Admits the message, and logs its outcome. |
 //! | `swap` | Knows which component is in service. |
 //! | `sandbox` | Runs that component in a fresh instance, under limits. |
 //! | `registry` | Gives it a fresh snapshot of a database that its endpoint may see. |
 //!
 //! The crate `ivd-databases` makes those snapshots.
+//!
+//! `host` puts them together from a `config`, and `supervisor` keeps them up to date. All that they
+//! know of MCP is in `mcp`.
 
 mod admin;
 #[cfg(feature = "cli")]
@@ -25,9 +29,10 @@ mod admin;
 pub mod cli;
 mod config;
 mod endpoint;
-mod envelope;
+mod gate;
 mod help;
 mod host;
+mod mcp;
 mod own_thread;
 #[cfg(feature = "cli")]
 mod pack;
@@ -36,8 +41,10 @@ mod sandbox;
 mod server;
 #[cfg(feature = "cli")]
 mod stdio;
+mod supervisor;
 mod swap;
 
 pub use config::{Config, ConfigError};
 pub use host::*;
 pub use server::Service;
+pub use supervisor::Supervisor;

@@ -1,12 +1,12 @@
 //! `completion/complete`: the names that fit what has been typed into a prompt or a template.
 
+use super::error::RpcError;
 use super::message::{object, required_text};
-use super::reply::RpcError;
 use super::{prompts, resources, uri};
 use crate::error::excerpt;
 use crate::json::Members;
 use crate::query::{self, Window};
-use crate::tool::Toolbox;
+use crate::toolbox::Toolbox;
 use crate::tools::{describe_table, help, list_databases, list_tables, search_objects};
 use crate::{Arguments, Database, Parameter, STORAGE_PREFIX, guides};
 use ivd_catalog::names::fold_accents;

@@ -1,21 +1,13 @@
 //! `initialize` and `server/discover`: what the server is, and how to use it.
 
+use super::reply::SERVER;
 use super::revision::{LEGACY_REVISIONS, REVISIONS};
 use crate::endpoint;
 use crate::json::Members;
-use crate::tool::Toolbox;
-use serde::Serialize;
+use crate::toolbox::Toolbox;
 use serde_json::{Value, json};
 
 const INSTRUCTIONS: &str = include_str!("../../guides/instructions.txt");
-
-pub const SERVER: ServerInfo = ServerInfo { name: "ivd-mcp", version: env!("CARGO_PKG_VERSION") };
-
-#[derive(Serialize)]
-pub struct ServerInfo {
-    name: &'static str,
-    version: &'static str,
-}
 
 pub fn initialize(params: &Members<'_>, toolbox: Toolbox) -> Value {
     let asked = params.text("protocolVersion");

@@ -1,12 +1,11 @@
 //! Reads one JSON-RPC message.
 
-use super::reply::{INVALID_REQUEST, PARSE_ERROR, Reply, RpcError};
+use super::error::RpcError;
+use super::reply::Reply;
 use crate::json::{Members, kind_of};
+use ivd_protocol::{INVALID_REQUEST, PARSE_ERROR, without_byte_order_mark};
 use serde_json::value::RawValue;
 use std::borrow::Cow;
-
-/// Windows tools put it before UTF-8, and RFC 8259 lets a parser ignore it.
-const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 
 pub enum Message<'a> {
     Call(Call<'a>),
@@ -23,7 +22,7 @@ pub struct Call<'a> {
 
 impl<'a> Message<'a> {
     pub fn parse(body: &'a [u8]) -> Result<Self, Reply> {
-        let body = body.strip_prefix(BYTE_ORDER_MARK).unwrap_or(body);
+        let body = without_byte_order_mark(body);
         let members: Members<'a> = serde_json::from_slice(body).map_err(|_| unreadable(body))?;
         let id = members.get("id").filter(|id| matches!(kind_of(id), "a string" | "a number"));
         let invalid =

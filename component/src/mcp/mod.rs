@@ -1,6 +1,7 @@
 //! MCP over JSON-RPC: one message in, one reply out.
 
 mod completion;
+mod error;
 mod lifecycle;
 mod message;
 mod prompts;
@@ -13,10 +14,12 @@ mod uri;
 use crate::endpoint;
 use crate::error::excerpt;
 use crate::json::Members;
-use crate::tool::Toolbox;
+use crate::toolbox::Toolbox;
+use error::RpcError;
+use ivd_protocol::METHOD_NOT_FOUND;
 use message::{Call, Message};
 pub use reply::Reply;
-use reply::{Lifetime, METHOD_NOT_FOUND, Responder, RpcError};
+use reply::{Lifetime, Responder};
 use revision::Era;
 
 /// What the transport delivers.

@@ -1,11 +1,11 @@
 //! Prompts: the common requests, each with the facts that it needs already looked up.
 
+use super::error::RpcError;
 use super::message::{object, required_text};
-use super::reply::RpcError;
 use super::resources;
 use crate::error::excerpt;
 use crate::json::Members;
-use crate::tool::Toolbox;
+use crate::toolbox::Toolbox;
 use crate::tools::{
     check_sql, describe_table, effective_attributes, find_tables, join_path, search_objects,
 };

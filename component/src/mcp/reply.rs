@@ -1,62 +1,22 @@
 //! JSON-RPC responses, and the HTTP status that each goes out with.
 
-use super::lifecycle::{SERVER, ServerInfo};
+use super::error::RpcError;
 use super::revision::Era;
-use crate::ToolError;
 use crate::json::to_bytes;
+use ivd_protocol::INVALID_REQUEST;
 use serde::Serialize;
+use serde_json::json;
 use serde_json::value::RawValue;
-use serde_json::{Value, json};
-
-pub const PARSE_ERROR: i32 = -32700;
-pub const INVALID_REQUEST: i32 = -32600;
-pub const METHOD_NOT_FOUND: i32 = -32601;
-pub const INVALID_PARAMS: i32 = -32602;
-pub const INTERNAL_ERROR: i32 = -32603;
-pub const LEGACY_RESOURCE_NOT_FOUND: i32 = -32002;
-pub const HEADER_MISMATCH: i32 = -32020;
-pub const UNSUPPORTED_REVISION: i32 = -32022;
 
 /// Room for all of a response but its result's own text.
 const FRAME_BYTES: usize = 512;
 
-#[derive(Debug, Serialize)]
-pub struct RpcError {
-    #[serde(skip)]
-    status: u16,
-    code: i32,
-    message: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    data: Option<Value>,
-}
+pub const SERVER: ServerInfo = ServerInfo { name: "ivd-mcp", version: env!("CARGO_PKG_VERSION") };
 
-impl RpcError {
-    pub fn new(code: i32, message: impl Into<String>) -> Self {
-        Self { status: 200, code, message: message.into(), data: None }
-    }
-
-    pub fn invalid_params(message: impl Into<String>) -> Self {
-        Self::new(INVALID_PARAMS, message)
-    }
-
-    pub fn with_status(self, status: u16) -> Self {
-        Self { status, ..self }
-    }
-
-    pub fn with_data(self, data: Value) -> Self {
-        Self { data: Some(data), ..self }
-    }
-}
-
-impl From<ToolError> for RpcError {
-    fn from(error: ToolError) -> Self {
-        match error {
-            ToolError::InvalidArgument(why) => Self::invalid_params(why),
-            ToolError::Unavailable(why) | ToolError::QueryFailed(why) => {
-                Self::new(INTERNAL_ERROR, why)
-            }
-        }
-    }
+#[derive(Serialize)]
+pub struct ServerInfo {
+    name: &'static str,
+    version: &'static str,
 }
 
 pub struct Reply {
@@ -107,21 +67,21 @@ pub struct Responder<'a> {
 struct Success<'a, T> {
     jsonrpc: &'static str,
     id: &'a RawValue,
-    result: Stamped<'a, T>,
+    result: WithModernFields<'a, T>,
 }
 
 #[derive(Serialize)]
-struct Stamped<'a, T> {
+struct WithModernFields<'a, T> {
     #[serde(flatten)]
     result: &'a T,
     #[serde(flatten)]
-    stamp: Option<Stamp<'a>>,
+    modern: Option<ModernFields<'a>>,
 }
 
 /// What the modern era adds to a result.
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Stamp<'a> {
+struct ModernFields<'a> {
     result_type: ResultType,
     #[serde(skip_serializing_if = "Option::is_none")]
     ttl_ms: Option<u32>,
@@ -160,23 +120,25 @@ impl<'a> Responder<'a> {
 
     /// With about `bytes` of text, for which there is room from the start.
     pub fn large_result(self, result: &impl Serialize, bytes: usize) -> Reply {
-        self.send(result, Stamp::default(), bytes)
+        self.send(result, ModernFields::default(), bytes)
     }
 
     pub fn cacheable(self, result: &impl Serialize, lifetime: Lifetime) -> Reply {
         // We never learn whether the caller had to sign in, so no shared cache may keep it.
         let cache_scope = Some("private");
-        let stamp = Stamp { ttl_ms: Some(lifetime as u32), cache_scope, ..Stamp::default() };
-        self.send(result, stamp, 10 * 1024)
+        let modern =
+            ModernFields { ttl_ms: Some(lifetime as u32), cache_scope, ..ModernFields::default() };
+        self.send(result, modern, 10 * 1024)
     }
 
     pub fn end_of_subscription(self) -> Reply {
         let meta = Meta { subscription: Some(self.id), ..Meta::default() };
-        self.send(&json!({}), Stamp { meta, ..Stamp::default() }, 0)
+        self.send(&json!({}), ModernFields { meta, ..ModernFields::default() }, 0)
     }
 
-    fn send(self, result: &impl Serialize, stamp: Stamp<'a>, bytes: usize) -> Reply {
-        let result = Stamped { result, stamp: (self.era == Era::Modern).then_some(stamp) };
+    fn send(self, result: &impl Serialize, modern: ModernFields<'a>, bytes: usize) -> Reply {
+        let result =
+            WithModernFields { result, modern: (self.era == Era::Modern).then_some(modern) };
         let response = Success { jsonrpc: "2.0", id: self.id, result };
         Reply { status: 200, body: to_bytes(&response, FRAME_BYTES + bytes) }
     }

@@ -1,18 +1,21 @@
 //! Resources: tools' results by URI, for a person to attach to a chat.
 
+use super::error::RpcError;
 use super::message::required_text;
-use super::reply::{INVALID_PARAMS, LEGACY_RESOURCE_NOT_FOUND, RpcError};
 use super::revision::Era;
 use super::uri;
 use crate::error::excerpt;
 use crate::guides::{self, shorten};
 use crate::json::Members;
 use crate::query::Window;
-use crate::tool::Toolbox;
+use crate::toolbox::Toolbox;
 use crate::tools::{describe_table, effective_attributes, help, list_tables};
 use crate::{Database, STORAGE_PREFIX, ToolError};
+use ivd_protocol::INVALID_PARAMS;
 use serde::Deserialize;
 use serde_json::{Value, json};
+
+const LEGACY_RESOURCE_NOT_FOUND: i32 = -32002;
 
 const TABLES_PER_PAGE: u32 = 500;
 

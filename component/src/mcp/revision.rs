@@ -1,17 +1,21 @@
 //! Which revision of MCP a request speaks, and whether it keeps that revision's rules.
 
 use super::Request;
-use super::reply::{HEADER_MISMATCH, RpcError, UNSUPPORTED_REVISION};
+use super::error::RpcError;
 use crate::endpoint;
 use crate::error::excerpt;
 use crate::json::{Members, kind_of};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use ivd_protocol::FIRST_MODERN_REVISION;
 use serde_json::json;
 use std::borrow::Cow;
 
+const HEADER_MISMATCH: i32 = -32020;
+const UNSUPPORTED_REVISION: i32 = -32022;
+
 /// Newest first.
 pub const REVISIONS: [&str; 5] =
-    ["2026-07-28", "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
+    [FIRST_MODERN_REVISION, "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 
 /// Those that begin with `initialize`.
 pub const LEGACY_REVISIONS: &[&str] = REVISIONS.split_at(1).1;

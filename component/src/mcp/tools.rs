@@ -1,17 +1,15 @@
 //! `tools/list` and `tools/call`.
 
+use super::error::RpcError;
 use super::message::{object, required_text};
-use super::reply::{METHOD_NOT_FOUND, RpcError};
-use crate::error::excerpt;
 use crate::json::{LongText, Members};
-use crate::tool::{InputSchema, Toolbox};
+use crate::tool::InputSchema;
+use crate::toolbox::Toolbox;
 use crate::{Arguments, Tool, ToolError, endpoint};
+use ivd_protocol::RELOAD_TOOL;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
-
-/// The host answers it, so that it works even where the component does not.
-const RELOAD: &str = "reload_tools";
 
 const HINTS: Hints = Hints { read_only_hint: true, idempotent_hint: true, open_world_hint: false };
 
@@ -68,9 +66,9 @@ pub fn list(toolbox: Toolbox) -> ToolList {
         annotations: HINTS,
     };
     let mut tools: Vec<Listing> = toolbox.listed().map(listing).collect();
-    if endpoint::is_stdio() && endpoint::offers_tool(RELOAD) {
+    if endpoint::is_stdio() && endpoint::offers_tool(RELOAD_TOOL) {
         tools.push(Listing {
-            name: RELOAD,
+            name: RELOAD_TOOL,
             title: "Reload the tools",
             description: "Loads the server's tool component again, after its file has changed.",
             input_schema: InputSchema::of(&[]),
@@ -114,10 +112,6 @@ fn as_object(text: &str) -> Option<Box<RawValue>> {
 }
 
 fn unknown_tool(name: &str) -> RpcError {
-    if name.starts_with("ivd__") || name.starts_with("help_") || endpoint::is_stdio() {
-        let message = format!("There is no tool {}. tools/list names them.", excerpt(name));
-        return RpcError::invalid_params(message);
-    }
-    // Netsim's words for the tools that it keeps off HTTP, which its clients match on.
-    RpcError::new(METHOD_NOT_FOUND, "MCP araci HTTP uzerinden sunulmuyor")
+    let (code, message) = ivd_protocol::unknown_tool(name, endpoint::is_stdio());
+    RpcError::new(code, message)
 }

@@ -1,7 +1,7 @@
 //! `/metrics`, for Prometheus.
 
 use crate::Host;
-use crate::endpoint::meter::{BUCKETS, ENDINGS, Series};
+use crate::endpoint::meter::{BUCKETS, OUTCOMES, Series};
 use crate::host::State;
 use crate::registry::Record;
 use prometheus_client::collector::Collector;
@@ -63,8 +63,8 @@ impl Page {
             for (method, tool, series) in endpoint.meter.series() {
                 let call = [path, ("method", method), ("tool", tool)];
                 latencies.push((labels(call), Latency::of(series)));
-                for (ending, count) in ENDINGS.iter().zip(&series.endings) {
-                    let call = call.into_iter().chain([("outcome", ending.label())]);
+                for (outcome, count) in OUTCOMES.iter().zip(&series.outcomes) {
+                    let call = call.into_iter().chain([("outcome", outcome.label())]);
                     calls.push((labels(call), counter(count)));
                 }
             }

@@ -1,7 +1,7 @@
 //! What the admin listener answers. `docs/operations.md` has the table.
 
 use super::metrics;
-use crate::server::bearer_token;
+use crate::gate::bearer_token;
 use crate::swap::Artifact;
 use crate::{Host, SwapOptions};
 use bytes::Bytes;

@@ -2,9 +2,11 @@
 
 use super::sources::Files;
 use crate::Host;
+use crate::mcp::client::{self, ErrorReply};
 use crate::sandbox::Message;
 use anyhow::{Context, Result, bail, ensure};
-use serde_json::{Map, Value, json};
+use bytes::Bytes;
+use serde_json::{Map, Value};
 use std::io::IsTerminal;
 
 #[derive(clap::Args)]
@@ -35,9 +37,7 @@ pub async fn run(args: Args) -> Result<()> {
             pair.split_once('=').context("write each argument as key=value, such as table=CARI")?;
         arguments.insert(key.to_owned(), value.into());
     }
-    let params = json!({"name": args.tool, "arguments": arguments});
-    let body =
-        json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}).to_string();
+    let body = client::call_tool(&args.tool, &arguments.into());
     let is_remote = |url: &&String| url.starts_with("http://") || url.starts_with("https://");
     let lacks_scheme =
         |url: &String| !url.contains("://") && url.contains(':') && url.ends_with("/mcp");
@@ -47,13 +47,12 @@ pub async fn run(args: Args) -> Result<()> {
         None => ask_component(&args, body).await?,
     };
 
-    let reply: Value = serde_json::from_slice(&reply)
-        .context("the reply is not JSON; is that an MCP endpoint?")?;
-    if let Some(message) = reply["error"]["message"].as_str() {
-        bail!("{message} ({})", reply["error"]["code"]);
-    }
-    let text = reply["result"]["content"][0]["text"].as_str().context("the reply has no text")?;
-    ensure!(reply["result"]["isError"] != true, "{text}");
+    let result = match client::result_of(&reply).context("that is no MCP endpoint")? {
+        Ok(result) => result,
+        Err(ErrorReply { code: Some(code), message }) => bail!("{message} ({code})"),
+        Err(ErrorReply { code: None, message }) => bail!("{message}"),
+    };
+    let text = client::text_in(&result).context("the reply has no text")?;
     // A person gets it indented, and a pipe gets the very bytes that an agent would.
     match serde_json::from_str::<Value>(text) {
         Ok(json) if std::io::stdout().is_terminal() => super::print(format_args!("{json:#}")),
@@ -61,17 +60,17 @@ pub async fn run(args: Args) -> Result<()> {
     }
 }
 
-async fn ask_component(args: &Args, body: String) -> Result<bytes::Bytes> {
+async fn ask_component(args: &Args, body: Bytes) -> Result<Bytes> {
     let mut config = args.files.load(args.url.as_slice(), None)?;
     // Nobody else is waiting, and there is no second call to get what a slow load has found.
     config.limits.time = config.limits.time.max(std::time::Duration::from_secs(120));
     let _progress = super::progress::spinner("Reading the catalog");
     let state = Host::start(config).await?.state();
-    let message = Message { body: body.into(), ..Message::default() };
+    let message = Message { body, ..Message::default() };
     Ok(state.chosen_endpoint(args.endpoint.as_deref())?.answer(&message, "call").await.into_body())
 }
 
-async fn ask_server(url: &str, body: String) -> Result<bytes::Bytes> {
+async fn ask_server(url: &str, body: Bytes) -> Result<Bytes> {
     let client = reqwest::Client::builder().timeout(std::time::Duration::from_secs(120)).build()?;
     let mut request = client.post(url).header("content-type", "application/json").body(body);
     if let Ok(token) = std::env::var("IVD_MCP_TOKEN") {

@@ -1,7 +1,7 @@
 //! Counts an endpoint's calls. A call takes no lock and allocates nothing, and no client can add
 //! a label of its own making.
 
-use crate::envelope::Verdict;
+use crate::mcp::{COMMON_METHODS, ReplyKind, TOOLS_CALL};
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
@@ -14,17 +14,7 @@ pub const BUCKETS: [u64; 13] = [
     10_000_000,
 ];
 
-const TOOLS_CALL: &str = "tools/call";
 const OTHER: &str = "other";
-const METHODS: [&str; 7] = [
-    TOOLS_CALL,
-    "tools/list",
-    "initialize",
-    "server/discover",
-    "ping",
-    "notifications/initialized",
-    OTHER,
-];
 
 /// Further tools, and those with longer names, count as `other`.
 const MAX_TOOLS: usize = 64;
@@ -32,25 +22,26 @@ const MAX_TOOL_BYTES: usize = 128;
 
 /// How a call ended.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Ending {
-    Answered(Verdict),
+pub enum CallOutcome {
+    Answered(ReplyKind),
     Fault,
     NotOffered,
     Overloaded,
 }
 
-pub const ENDINGS: [Ending; 6] = [
-    Ending::Answered(Verdict::Ok),
-    Ending::Answered(Verdict::ToolError),
-    Ending::Answered(Verdict::Error),
-    Ending::Fault,
-    Ending::NotOffered,
-    Ending::Overloaded,
+pub const OUTCOMES: [CallOutcome; 6] = [
+    CallOutcome::Answered(ReplyKind::Ok),
+    CallOutcome::Answered(ReplyKind::ToolError),
+    CallOutcome::Answered(ReplyKind::Error),
+    CallOutcome::Fault,
+    CallOutcome::NotOffered,
+    CallOutcome::Overloaded,
 ];
 
 pub struct Meter {
-    methods: [Series; METHODS.len()],
-    /// Filled from the front. A name gets a place once a component has had a result for it.
+    /// The last counts all other methods.
+    methods: [Series; COMMON_METHODS.len() + 1],
+    /// Filled from the front. A name gets an entry once a component has had a result for it.
     tools: [OnceLock<(Box<str>, Box<Series>)>; MAX_TOOLS],
     /// By the fault's label.
     pub faults: Mutex<BTreeMap<&'static str, u64>>,
@@ -58,16 +49,16 @@ pub struct Meter {
 
 #[derive(Default)]
 pub struct Series {
-    /// In the order of [`ENDINGS`].
-    pub endings: [AtomicU64; ENDINGS.len()],
+    /// In the order of [`OUTCOMES`].
+    pub outcomes: [AtomicU64; OUTCOMES.len()],
     pub buckets: [AtomicU64; BUCKETS.len() + 1],
     pub micros: AtomicU64,
 }
 
-impl Ending {
+impl CallOutcome {
     pub fn label(self) -> &'static str {
         match self {
-            Self::Answered(verdict) => verdict.label(),
+            Self::Answered(kind) => kind.label(),
             Self::Fault => "fault",
             Self::NotOffered => "not_offered",
             Self::Overloaded => "overloaded",
@@ -87,17 +78,17 @@ impl Meter {
     pub fn count(
         &self,
         (method, tool): (Option<&str>, Option<&str>),
-        ending: Ending,
+        outcome: CallOutcome,
         has_result: bool,
         took: Duration,
     ) {
         let series = tool.and_then(|tool| self.of_tool(tool, has_result)).unwrap_or_else(|| {
-            let at = METHODS.iter().position(|known| Some(*known) == method);
-            &self.methods[at.unwrap_or(METHODS.len() - 1)]
+            let at = COMMON_METHODS.iter().position(|known| Some(*known) == method);
+            &self.methods[at.unwrap_or(COMMON_METHODS.len())]
         });
         let micros = took.as_micros() as u64;
-        if let Some(at) = ENDINGS.iter().position(|known| *known == ending) {
-            series.endings[at].fetch_add(1, Relaxed);
+        if let Some(at) = OUTCOMES.iter().position(|known| *known == outcome) {
+            series.outcomes[at].fetch_add(1, Relaxed);
         }
         series.buckets[BUCKETS.partition_point(|bound| *bound < micros)].fetch_add(1, Relaxed);
         series.micros.fetch_add(micros, Relaxed);
@@ -109,20 +100,20 @@ impl Meter {
 
     /// Each series that has counted a call, with its method and tool.
     pub fn series(&self) -> impl Iterator<Item = (&str, &str, &Series)> {
-        let methods = METHODS.into_iter().zip(&self.methods);
+        let methods = COMMON_METHODS.into_iter().chain([OTHER]).zip(&self.methods);
         let tools = self.tools.iter().map_while(OnceLock::get);
         methods
             .map(|(method, series)| (method, if method == TOOLS_CALL { OTHER } else { "" }, series))
             .chain(tools.map(|(tool, series)| (TOOLS_CALL, &**tool, &**series)))
-            .filter(|(.., series)| series.endings.iter().any(|count| count.load(Relaxed) > 0))
+            .filter(|(.., series)| series.outcomes.iter().any(|count| count.load(Relaxed) > 0))
     }
 
     fn of_tool(&self, tool: &str, may_add: bool) -> Option<&Series> {
         let may_add = may_add && tool.len() <= MAX_TOOL_BYTES && tool != OTHER;
-        let mut places = self.tools.iter().map_while(|place| match may_add {
-            true => Some(place.get_or_init(|| (tool.into(), Box::default()))),
-            false => place.get(),
+        let mut entries = self.tools.iter().map_while(|entry| match may_add {
+            true => Some(entry.get_or_init(|| (tool.into(), Box::default()))),
+            false => entry.get(),
         });
-        places.find(|(name, _)| **name == *tool).map(|(_, series)| &**series)
+        entries.find(|(name, _)| **name == *tool).map(|(_, series)| &**series)
     }
 }

@@ -2,14 +2,15 @@
 
 pub mod meter;
 
-use crate::envelope::{Envelope, INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND, Verdict};
+use crate::gate::Gate;
+use crate::mcp::{Envelope, ReplyKind};
 use crate::sandbox::{Environment, Message};
-use crate::server::Gate;
 use crate::swap::Slot;
 use bytes::Bytes;
 use http::header::{HeaderName, HeaderValue, RETRY_AFTER};
 use http::{Response, StatusCode};
-use meter::{Ending, Meter};
+use ivd_protocol::{INTERNAL_ERROR, unknown_tool};
+use meter::{CallOutcome, Meter};
 use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Instant;
@@ -26,18 +27,18 @@ pub struct Endpoint {
     /// Who may call it over HTTP.
     pub gate: Gate,
     pub meter: Arc<Meter>,
-    places: Arc<Places>,
+    permits: Arc<Permits>,
 }
 
 /// Each endpoint has its own, so that a stuck one starves no other.
-struct Places {
+struct Permits {
     in_flight: Semaphore,
     queued: Semaphore,
 }
 
 impl Endpoint {
     /// `previous` had the same path before a reload. Its counts go on, and its requests still
-    /// hold their places.
+    /// hold their permits.
     pub fn new(
         environment: Arc<Environment>,
         slot: Arc<Slot>,
@@ -46,23 +47,23 @@ impl Endpoint {
     ) -> Self {
         let sizes = |it: &Environment| (it.limits.requests as usize, it.limits.queue as usize);
         let (requests, queue) = sizes(&environment);
-        let places = match previous.filter(|it| sizes(&it.environment) == (requests, queue)) {
-            Some(previous) => Arc::clone(&previous.places),
-            None => Arc::new(Places {
+        let permits = match previous.filter(|it| sizes(&it.environment) == (requests, queue)) {
+            Some(previous) => Arc::clone(&previous.permits),
+            None => Arc::new(Permits {
                 in_flight: Semaphore::new(requests),
                 queued: Semaphore::new(queue),
             }),
         };
         let meter = previous.map(|it| Arc::clone(&it.meter)).unwrap_or_default();
-        Self { environment, slot, gate, meter, places }
+        Self { environment, slot, gate, meter, permits }
     }
 
     /// How many requests are being answered, and how many wait for their turn.
     pub fn load(&self) -> (usize, usize) {
-        let (limits, places) = (&self.environment.limits, &self.places);
+        let (limits, permits) = (&self.environment.limits, &self.permits);
         (
-            limits.requests as usize - places.in_flight.available_permits(),
-            limits.queue as usize - places.queued.available_permits(),
+            limits.requests as usize - permits.in_flight.available_permits(),
+            limits.queue as usize - permits.queued.available_permits(),
         )
     }
 
@@ -77,35 +78,37 @@ impl Endpoint {
         let tool = envelope.tool();
         let (mut database, mut component) = (None, None);
 
-        let (response, ending) = if self.config().tools.is_some()
+        let (response, outcome) = if self.config().tools.is_some()
             && let Some(refusal) = envelope.refuse_if_unclear()
         {
-            (refusal, Ending::NotOffered)
+            (refusal, CallOutcome::NotOffered)
         } else if let Some(tool) = tool.as_deref().filter(|tool| !self.config().offers_tool(tool)) {
-            (not_offered(&envelope, tool, message.is_stdio), Ending::NotOffered)
-        } else if let Some(_place) = self.admit().await {
+            let (code, why) = unknown_tool(tool, message.is_stdio);
+            (envelope.error(StatusCode::OK, code, &why), CallOutcome::NotOffered)
+        } else if let Some(_permit) = self.admit().await {
             let answer = self.slot.answer(&self.environment, message).await;
             (database, component) = (answer.outcome.database, Some(answer.component));
             if let Some(fault) = answer.fault {
                 self.meter.count_fault(fault);
             }
             match answer.outcome.reply {
-                Ok(reply) => (reply.response, Ending::Answered(reply.verdict)),
+                Ok(reply) => (reply.response, CallOutcome::Answered(reply.kind)),
                 Err(fault) => {
                     let why = format!(
                         "The server's tool component {fault}. If this repeats, tell its operator."
                     );
-                    (envelope.error(StatusCode::OK, INTERNAL_ERROR, &why), Ending::Fault)
+                    (envelope.error(StatusCode::OK, INTERNAL_ERROR, &why), CallOutcome::Fault)
                 }
             }
         } else {
-            (overloaded(&envelope), Ending::Overloaded)
+            (overloaded(&envelope), CallOutcome::Overloaded)
         };
 
         let took = start.elapsed();
-        let has_result = matches!(ending, Ending::Answered(Verdict::Ok | Verdict::ToolError))
-            && !response.body().is_empty();
-        self.meter.count((envelope.method(), tool.as_deref()), ending, has_result, took);
+        let has_result =
+            matches!(outcome, CallOutcome::Answered(ReplyKind::Ok | ReplyKind::ToolError))
+                && !response.body().is_empty();
+        self.meter.count((envelope.method(), tool.as_deref()), outcome, has_result, took);
         tracing::info!(
             target: "ivd_mcp::call",
             caller,
@@ -114,7 +117,7 @@ impl Endpoint {
             tool = tool.as_deref().map(clip),
             database,
             us = took.as_micros() as u64,
-            outcome = ending.label(),
+            outcome = outcome.label(),
             component = component.as_ref().and_then(|digest| digest.to_str().ok()),
             traceparent = traceparent(message, &envelope).as_deref().map(clip),
             "call",
@@ -125,24 +128,15 @@ impl Endpoint {
     }
 
     async fn admit(&self) -> Option<SemaphorePermit<'_>> {
-        if let Ok(place) = self.places.in_flight.try_acquire() {
-            return Some(place);
+        if let Ok(permit) = self.permits.in_flight.try_acquire() {
+            return Some(permit);
         }
-        let _in_queue = self.places.queued.try_acquire().ok()?;
-        tokio::time::timeout(self.environment.limits.time, self.places.in_flight.acquire())
+        let _in_queue = self.permits.queued.try_acquire().ok()?;
+        tokio::time::timeout(self.environment.limits.time, self.permits.in_flight.acquire())
             .await
             .ok()?
             .ok()
     }
-}
-
-/// The contract's answers for a tool that does not exist, since a withheld one must look the same.
-fn not_offered(envelope: &Envelope<'_>, tool: &str, is_stdio: bool) -> Response<Bytes> {
-    if is_stdio || tool.starts_with("ivd__") || tool.starts_with("help_") {
-        let why = format!("There is no tool {}. tools/list names them.", clip(tool));
-        return envelope.error(StatusCode::OK, INVALID_PARAMS, &why);
-    }
-    envelope.error(StatusCode::OK, METHOD_NOT_FOUND, "MCP araci HTTP uzerinden sunulmuyor")
 }
 
 fn overloaded(envelope: &Envelope<'_>) -> Response<Bytes> {

@@ -1,13 +1,12 @@
 //! Puts a config's parts together, and keeps them up to date.
 
 mod state;
-mod supervisor;
 mod swaps;
-mod watch;
+pub(crate) mod watch;
 
+use crate::Config;
 use crate::sandbox::Digest;
-use crate::swap::{Journal, Opening, Purpose, Store, blocking};
-use crate::{Config, Service};
+use crate::swap::{Journal, PendingSlot, Purpose, StateFolder, blocking};
 use anyhow::{Context, Result};
 use arc_swap::ArcSwap;
 use parking_lot::Mutex;
@@ -19,7 +18,6 @@ use watch::Stamp;
 
 pub use crate::swap::report::{ComponentStatus, Event, EventKind, Status, SwapReport, ToolChange};
 pub(crate) use state::State;
-pub use supervisor::Supervisor;
 pub use swaps::SwapOptions;
 
 /// A running ivd-mcp, without a listener. Clones share it.
@@ -29,8 +27,8 @@ pub struct Host(Arc<Shared>);
 struct Shared {
     state: ArcSwap<State>,
     journal: Arc<Journal>,
-    /// Swaps, rollbacks and reloads take turns. No request ever waits for it.
-    turn: tokio::sync::Mutex<()>,
+    /// Held for each swap, rollback and reload. No request ever waits for it.
+    change_lock: tokio::sync::Mutex<()>,
     draining: AtomicBool,
     /// The config's file, as it was when it was last read.
     config_stamp: Mutex<Stamp>,
@@ -52,39 +50,36 @@ impl Host {
 
     pub(crate) async fn open(config: Config, purpose: Purpose) -> Result<Self> {
         let config_stamp = Stamp::of(config.file.as_slice()).into();
-        let (alarm, alarms) = mpsc::channel(1);
-        let journal = Journal::new(Store::open(state_folder(&config))?, alarm);
-        let (state, openings) = State::new(config, &journal, None, purpose).await?;
-        for opening in openings {
+        let (probation_failed, failures) = mpsc::channel(1);
+        let journal = Journal::new(StateFolder::open(state_folder(&config))?, probation_failed);
+        let (state, pending) = State::new(config, &journal, None, purpose).await?;
+        for slot in pending {
             // A refusal is in the log, and the component that was last in service answers.
-            let _ = opening.commit().await;
+            let _ = slot.commit().await;
         }
-        let (state, (turn, draining, reloads)) = (ArcSwap::from_pointee(state), Default::default());
-        let shared = Arc::new(Shared { state, journal, turn, draining, config_stamp, reloads });
-        tokio::spawn(record_rollbacks(Arc::downgrade(&shared), alarms));
+        let (state, (change_lock, draining, reloads)) =
+            (ArcSwap::from_pointee(state), Default::default());
+        let shared =
+            Arc::new(Shared { state, journal, change_lock, draining, config_stamp, reloads });
+        tokio::spawn(record_rollbacks(Arc::downgrade(&shared), failures));
         Ok(Self(shared))
-    }
-
-    /// The endpoints, as a `tower::Service`.
-    pub fn service(&self) -> Service {
-        Service::new(self.clone())
     }
 
     /// Reads the config and its components again. Whatever fails leaves the old one in service,
     /// and requests in flight end as they began.
     pub async fn reload(&self) -> Result<()> {
-        self.in_turn(|host, old| async move {
+        self.exclusively(|host, old| async move {
             old.follow_history().await;
             let renewed = host.renew(&old).await;
             let Reloads { applied, refused } = &host.0.reloads;
             if renewed.is_ok() { applied } else { refused }.fetch_add(1, Ordering::Relaxed);
-            let (state, openings) = renewed.context("the old config stays in service")?;
+            let (state, pending) = renewed.context("the old config stays in service")?;
 
             let state = Arc::new(state);
             host.0.state.store(Arc::clone(&state));
             let mut outcome = Ok(());
-            for opening in openings {
-                outcome = outcome.and(opening.commit().await);
+            for slot in pending {
+                outcome = outcome.and(slot.commit().await);
             }
             state.follow_history().await;
             state.warm();
@@ -96,7 +91,7 @@ impl Host {
         .await
     }
 
-    async fn renew(&self, old: &Arc<State>) -> Result<(State, Vec<Opening>)> {
+    async fn renew(&self, old: &Arc<State>) -> Result<(State, Vec<PendingSlot>)> {
         let (host, before) = (self.clone(), Arc::clone(old));
         let config = blocking(move || {
             *host.0.config_stamp.lock() = Stamp::of(before.config.file.as_slice());
@@ -106,13 +101,13 @@ impl Host {
     }
 
     /// Runs a change when no other is running, and to its end even if the caller leaves.
-    async fn in_turn<T: Send + 'static, Change: Future<Output = Result<T>> + Send>(
+    async fn exclusively<T: Send + 'static, Change: Future<Output = Result<T>> + Send>(
         &self,
         change: impl FnOnce(Self, Arc<State>) -> Change + Send + 'static,
     ) -> Result<T> {
         let host = self.clone();
         let task = tokio::spawn(async move {
-            let _turn = host.0.turn.lock().await;
+            let _guard = host.0.change_lock.lock().await;
             change(host.clone(), host.state()).await
         });
         task.await?
@@ -175,9 +170,9 @@ fn warn_of_fixed_keys(old: &Config, new: &Config) {
     }
 }
 
-/// A request only marks a component as failed, so that it never waits for a turn or a disk.
-async fn record_rollbacks(host: Weak<Shared>, mut alarms: mpsc::Receiver<()>) {
-    while alarms.recv().await.is_some()
+/// A request only marks a component as failed, so that it never waits for the lock or a disk.
+async fn record_rollbacks(host: Weak<Shared>, mut failures: mpsc::Receiver<()>) {
+    while failures.recv().await.is_some()
         && let Some(shared) = host.upgrade()
     {
         Host(shared).follow_history().await;

@@ -2,10 +2,12 @@
 
 use crate::config::component::Source;
 use crate::endpoint::Endpoint;
+use crate::gate::Gate;
 use crate::registry::{Registry, Scope};
 use crate::sandbox::Environment;
-use crate::server::Gate;
-use crate::swap::{Journal, Opening, Post, Purpose, SHARED, Slot, Workshop, blocking};
+use crate::swap::{
+    ComponentLoader, Journal, PendingSlot, Purpose, SHARED, Slot, SlotConfig, blocking,
+};
 use crate::{Config, help};
 use anyhow::{Context, Result, ensure};
 use std::sync::Arc;
@@ -17,19 +19,19 @@ pub(crate) struct State {
     /// In the config's order.
     pub endpoints: Vec<Arc<Endpoint>>,
     pub slots: Vec<Arc<Slot>>,
-    workshop: Arc<Workshop>,
+    loader: Arc<ComponentLoader>,
 }
 
 impl State {
-    /// Keeps what `previous` has that is unchanged. The openings are yet to be committed.
+    /// Keeps what `previous` has that is unchanged. The slots are yet to be committed.
     pub(super) async fn new(
         config: Config,
         journal: &Arc<Journal>,
         previous: Option<&Self>,
         purpose: Purpose,
-    ) -> Result<(Self, Vec<Opening>)> {
+    ) -> Result<(Self, Vec<PendingSlot>)> {
         previous.map_or(Ok(()), |old| refuse_to_open_up(&old.config, &config))?;
-        let workshop = Workshop::new(&config, journal, previous.map(|it| &*it.workshop))?;
+        let loader = ComponentLoader::new(&config, journal, previous.map(|it| &*it.loader))?;
         let registry = Arc::new(Registry::new(&config, previous.map(|it| &*it.registry)));
         let help: Arc<[_]> =
             config.help.as_deref().map(help::read).transpose()?.unwrap_or_default().into();
@@ -40,30 +42,30 @@ impl State {
             environments.push(Arc::new(Environment { scope, endpoint, help, limits }));
         }
 
-        let (mut endpoints, mut openings) = (Vec::new(), Vec::<Opening>::new());
+        let (mut endpoints, mut pending) = (Vec::new(), Vec::<PendingSlot>::new());
         for environment in &environments {
             let before = previous.and_then(|it| it.endpoint(&environment.endpoint.path));
             let gate = Gate::new(&config, &environment.endpoint, before.map(|it| &it.gate))?;
             let (name, source) = slot_of(environment, &config);
-            let known = openings.iter().position(|it| it.slot.post.name == name);
+            let known = pending.iter().position(|it| it.slot.config.name == name);
             if known.is_none() {
                 let served = environments.iter().filter(|it| slot_of(it, &config).0 == name);
-                let post = Post {
+                let slot_config = SlotConfig {
                     name: name.to_owned(),
                     source: source.clone(),
                     environments: served.cloned().collect(),
-                    workshop: Arc::clone(&workshop),
+                    loader: Arc::clone(&loader),
                 };
                 let namesake = previous.and_then(|it| it.slot_named(name));
                 let before = namesake.or(before.map(|it| &it.slot)).map(|slot| &**slot);
-                openings.push(Opening::new(post, before, purpose).await?);
+                pending.push(PendingSlot::new(slot_config, before, purpose).await?);
             }
-            let slot = Arc::clone(&openings[known.unwrap_or(openings.len() - 1)].slot);
+            let slot = Arc::clone(&pending[known.unwrap_or(pending.len() - 1)].slot);
             let before = before.map(|it| &**it);
             endpoints.push(Arc::new(Endpoint::new(Arc::clone(environment), slot, gate, before)));
         }
-        let slots = openings.iter().map(|opening| Arc::clone(&opening.slot)).collect();
-        Ok((Self { config, registry, endpoints, slots, workshop }, openings))
+        let slots = pending.iter().map(|it| Arc::clone(&it.slot)).collect();
+        Ok((Self { config, registry, endpoints, slots, loader }, pending))
     }
 
     pub fn endpoint(&self, path: &str) -> Option<&Arc<Endpoint>> {
@@ -87,7 +89,7 @@ impl State {
         };
         let slot = &self.chosen_endpoint(Some(path))?.slot;
         ensure!(
-            slot.post.environments.len() == 1,
+            slot.config.environments.len() == 1,
             "{path} shares its component with other endpoints; give it a `component` of its own \
              in the config, or name no endpoint to change them all"
         );
@@ -95,7 +97,7 @@ impl State {
     }
 
     pub(super) fn slot_named(&self, name: &str) -> Option<&Arc<Slot>> {
-        self.slots.iter().find(|slot| slot.post.name == name)
+        self.slots.iter().find(|slot| slot.config.name == name)
     }
 
     fn paths(&self) -> String {
@@ -111,10 +113,10 @@ impl State {
         }
     }
 
-    /// Brings the slots and the state folder into line. The caller has the turn.
+    /// Brings the slots and the state folder into line. The caller holds the change lock.
     pub(super) async fn follow_history(&self) {
-        let journal = Arc::clone(&self.workshop.journal);
-        if let Err(error) = blocking(move || journal.store.refresh()).await {
+        let journal = Arc::clone(&self.loader.journal);
+        if let Err(error) = blocking(move || journal.folder.refresh()).await {
             tracing::warn!("{error:#}");
         }
         for slot in &self.slots {

@@ -51,8 +51,8 @@ impl Host {
         options: SwapOptions,
     ) -> Result<SwapReport> {
         let artifact = options.artifact(wasm.into()).await?;
-        self.0.journal.store.begin_saving();
-        self.in_turn(|_, state| async move {
+        self.0.journal.folder.begin_saving();
+        self.exclusively(|_, state| async move {
             let origin = options.origin.unwrap_or_else(|| "Host::swap".to_owned());
             state.chosen_slot(options.endpoint.as_deref())?.swap(artifact, Some(origin)).await
         })
@@ -62,7 +62,7 @@ impl Host {
     /// All of [`Self::swap_with`] but the swap.
     pub(crate) async fn check(&self, wasm: Vec<u8>, options: SwapOptions) -> Result<SwapReport> {
         let artifact = options.artifact(wasm).await?;
-        self.in_turn(|_, state| async move {
+        self.exclusively(|_, state| async move {
             let slot = state.chosen_slot(options.endpoint.as_deref())?;
             Ok(slot.examine(&artifact).await.context("the component would be refused")?.1)
         })
@@ -80,10 +80,10 @@ impl Host {
     }
 
     pub(crate) async fn roll_back(&self, endpoint: Option<String>) -> Result<SwapReport> {
-        self.0.journal.store.begin_saving();
-        self.in_turn(
-            |_, state| async move { state.chosen_slot(endpoint.as_deref())?.roll_back().await },
-        )
+        self.0.journal.folder.begin_saving();
+        self.exclusively(|_, state| async move {
+            state.chosen_slot(endpoint.as_deref())?.roll_back().await
+        })
         .await
     }
 
@@ -93,7 +93,7 @@ impl Host {
     }
 
     pub(super) async fn follow_history(&self) {
-        let follow = self.in_turn(|_, state| async move {
+        let follow = self.exclusively(|_, state| async move {
             state.follow_history().await;
             Ok(())
         });
@@ -101,8 +101,8 @@ impl Host {
     }
 
     /// Swaps in what a slot's source holds, if that is new. The error is that it could not be read.
-    pub(super) async fn refresh(&self, slot: String) -> Result<()> {
-        self.in_turn(|_, state| async move {
+    pub(crate) async fn refresh(&self, slot: String) -> Result<()> {
+        self.exclusively(|_, state| async move {
             match state.slot_named(&slot) {
                 Some(slot) => slot.refresh().await,
                 None => Ok(()),

@@ -69,7 +69,7 @@ impl Stamp {
 pub async fn run(host: Host) {
     let wake = Arc::new(Notify::new());
     let mut folders = Folders::new(Arc::clone(&wake));
-    let history = Vec::from_iter(host.journal().store.history_file());
+    let history = Vec::from_iter(host.journal().folder.history_file());
     let config = Vec::from_iter(host.state().config.file.clone());
     let (mut history_stamp, mut stamps) = (Stamp::default(), HashMap::new());
     loop {
@@ -109,8 +109,10 @@ pub async fn run(host: Host) {
 /// Each slot whose source is a file, with that file and its signature.
 fn component_files(host: &Host) -> Vec<(String, [PathBuf; 2])> {
     let state = host.state();
-    let files = state.slots.iter().filter_map(|slot| match &slot.post.source {
-        Source::File(file) => Some((slot.post.name.clone(), [file.clone(), signature_path(file)])),
+    let files = state.slots.iter().filter_map(|slot| match &slot.config.source {
+        Source::File(file) => {
+            Some((slot.config.name.clone(), [file.clone(), signature_path(file)]))
+        }
         _ => None,
     });
     files.collect()

@@ -8,7 +8,7 @@ mod output;
 use crate::config::endpoint::Endpoint;
 use crate::registry::{Registry, Scope};
 use crate::sandbox::Environment;
-use crate::swap::{Journal, Store, Workshop, trial};
+use crate::swap::{ComponentLoader, Journal, StateFolder, trial};
 use crate::{Config, help};
 use anyhow::{Context, Result};
 use ivd_catalog::Frozen;
@@ -41,9 +41,9 @@ pub async fn pack(
     progress("Compiling the component".to_owned());
     let source = endpoint.component.as_ref().unwrap_or(&config.component.source);
     let unusable = || format!("cannot use the component {source}");
-    let workshop = workshop(config)?;
-    let tools = workshop.fetch(source).await.with_context(unusable)?;
-    let component = workshop.compile(&tools).await.with_context(unusable)?.component;
+    let loader = loader(config)?;
+    let tools = loader.fetch(source).await.with_context(unusable)?;
+    let component = loader.compile(&tools).await.with_context(unusable)?.component;
 
     let registry = Arc::new(Registry::new(config, None));
     let environment = environment(config, endpoint, &registry)?;
@@ -69,9 +69,9 @@ pub async fn pack(
 }
 
 /// It has no state folder. With one, a broken component would give way to a server's last good one.
-fn workshop(config: &Config) -> Result<Arc<Workshop>> {
-    let (alarm, _) = tokio::sync::mpsc::channel(1);
-    Workshop::new(config, &Journal::new(Store::open(None)?, alarm), None)
+fn loader(config: &Config) -> Result<Arc<ComponentLoader>> {
+    let (probation_failed, _) = tokio::sync::mpsc::channel(1);
+    ComponentLoader::new(config, &Journal::new(StateFolder::open(None)?, probation_failed), None)
 }
 
 fn environment(

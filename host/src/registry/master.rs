@@ -24,13 +24,13 @@ struct State {
     running: Option<Revalidation>,
 }
 
-/// How much a caller depends on what MASTER says now.
+/// How long a caller waits for what MASTER says now.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Need {
+pub enum Wait {
     /// It has its answer, unless MASTER has changed.
-    Slight,
+    Briefly,
     /// It has no answer without MASTER.
-    Great,
+    Fully,
 }
 
 impl Master {
@@ -58,28 +58,28 @@ impl Master {
         self.state.lock().last.as_ref()?.failure.clone()
     }
 
-    /// A fresh list, or the last one where MASTER is slower than `need` allows.
-    pub async fn listing(self: &Arc<Self>, need: Need) -> Arc<Listing> {
+    /// A fresh list, or the last one where MASTER is slower than `how_long` allows.
+    pub async fn listing(self: &Arc<Self>, how_long: Wait) -> Arc<Listing> {
         let (arrived, options) = (Instant::now(), &self.config.options);
         loop {
-            let (running, patience) = {
+            let (running, wait) = {
                 let mut state = self.state.lock();
-                let patience = match (&state.last, need) {
+                let wait = match (&state.last, how_long) {
                     (Some(last), _) if last.holds(options, arrived) => break,
-                    (Some(last), Need::Slight) if last.has_just_failed() => break,
-                    (Some(last), Need::Slight) if last.hung() => Some(Duration::ZERO),
-                    (_, Need::Slight) => Some(options.max_wait.min(BRIEF_WAIT)),
-                    (Some(_), Need::Great) => Some(options.max_wait),
-                    (None, Need::Great) => None,
+                    (Some(last), Wait::Briefly) if last.has_just_failed() => break,
+                    (Some(last), Wait::Briefly) if last.hung() => Some(Duration::ZERO),
+                    (_, Wait::Briefly) => Some(options.max_wait.min(BRIEF_WAIT)),
+                    (Some(_), Wait::Fully) => Some(options.max_wait),
+                    (None, Wait::Fully) => None,
                 };
-                (self.revalidate(&mut state), patience)
+                (self.revalidate(&mut state), wait)
             };
-            let Some(patience) = patience else {
+            let Some(wait) = wait else {
                 running.done.await;
                 break;
             };
             // Counted from its start, so that a stuck read does not stall every caller.
-            if timeout_at(running.started.min(arrived) + patience, running.done).await.is_err() {
+            if timeout_at(running.started.min(arrived) + wait, running.done).await.is_err() {
                 break;
             }
         }

@@ -5,13 +5,13 @@ mod master;
 mod record;
 mod revalidation;
 mod scope;
-mod views;
+mod snapshots;
 
 use crate::Config;
 use crate::config::database::Database;
 use ivd_catalog::names::same;
 pub use listing::Listing;
-use master::{Master, Need};
+use master::{Master, Wait};
 pub use record::{Opened, Record};
 pub use scope::Scope;
 use std::sync::Arc;
@@ -37,7 +37,7 @@ impl Registry {
 
     /// In registry order. It waits for MASTER: for its first answer, and later for `max_wait`.
     pub async fn records(&self) -> Arc<[Arc<Record>]> {
-        self.joined(&*self.listing(Need::Great).await).into()
+        self.joined(&*self.listing(Wait::Fully).await).into()
     }
 
     /// The records as they are known, with no query.
@@ -55,9 +55,9 @@ impl Registry {
         self.master.as_ref().map(|master| master.last_listing()).unwrap_or_default()
     }
 
-    async fn listing(&self, need: Need) -> Arc<Listing> {
+    async fn listing(&self, how_long: Wait) -> Arc<Listing> {
         match &self.master {
-            Some(master) => master.listing(need).await,
+            Some(master) => master.listing(how_long).await,
             None => Arc::default(),
         }
     }
@@ -74,7 +74,7 @@ impl Registry {
             return Some(record);
         }
         let is_known = named(&self.last_listing().records, name).is_some();
-        named(&self.listing(if is_known { Need::Slight } else { Need::Great }).await.records, name)
+        named(&self.listing(if is_known { Wait::Briefly } else { Wait::Fully }).await.records, name)
     }
 }
 

@@ -1,7 +1,7 @@
 //! One database: its last snapshot, and the revalidation that keeps that fresh.
 
 use super::revalidation::{Attempt, BRIEF_WAIT, Revalidation};
-use super::views::Views;
+use super::snapshots::Snapshots;
 use crate::config::database::Database;
 use ivd_databases::engines::{DatabaseError, Result};
 use ivd_databases::loader::{Loaded, Loader};
@@ -13,21 +13,21 @@ use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout_at};
 
 /// Callers that may wait on for a connection past `max_wait`. Each holds one of its endpoint's
-/// places, which calls to other databases need too.
-const MAX_LINGERING: usize = 8;
+/// permits, which calls to other databases need too.
+const MAX_WAITING: usize = 8;
 
 pub struct Record {
     config: Arc<Database>,
     loader: Mutex<Loader>,
     connected: Arc<AtomicBool>,
-    lingering: Semaphore,
+    waiting: Semaphore,
     state: Mutex<State>,
 }
 
 #[derive(Default)]
 struct State {
     /// With the time at which it was last known to be right.
-    snapshot: Option<(Arc<Views>, Instant)>,
+    snapshot: Option<(Arc<Snapshots>, Instant)>,
     last: Option<Attempt>,
     /// However many callers wait, there is one.
     running: Option<Revalidation>,
@@ -41,7 +41,7 @@ impl State {
 
 /// A snapshot to answer from.
 pub struct Opened {
-    pub views: Arc<Views>,
+    pub snapshots: Arc<Snapshots>,
     /// Its age, where it could not be revalidated.
     pub stale: Option<Duration>,
 }
@@ -54,7 +54,7 @@ impl Record {
             config,
             connected: loader.link().connected(),
             loader: Mutex::new(loader),
-            lingering: Semaphore::new(MAX_LINGERING),
+            waiting: Semaphore::new(MAX_WAITING),
             state: Mutex::default(),
         })
     }
@@ -86,12 +86,12 @@ impl Record {
                 self.revalidate(&mut state)
             };
             // Counted from its start, so that a stuck revalidation does not stall every caller.
-            let patience = deadline.min(running.started.min(arrived) + max_wait);
-            if timeout_at(patience, running.done.clone()).await.is_err() {
+            let wait = deadline.min(running.started.min(arrived) + max_wait);
+            if timeout_at(wait, running.done.clone()).await.is_err() {
                 if let Some(stale) = self.stale(&self.state.lock()) {
                     return Ok(stale);
                 }
-                self.linger(running, deadline).await?;
+                self.wait_for_load(running, deadline).await?;
                 return self.outcome(&self.state.lock());
             }
         }
@@ -106,7 +106,7 @@ impl Record {
     ) -> Result<Opened> {
         let arrived = Instant::now();
         loop {
-            let (retry, patience, error) = {
+            let (retry, wait, error) = {
                 let mut state = self.state.lock();
                 let (Some(last), Err(error)) = (&state.last, self.outcome(&state)) else { break };
                 let is_back = matches!(error, DatabaseError::Unreachable(_)) && self.is_connected();
@@ -114,10 +114,10 @@ impl Record {
                 if last.began + pause >= arrived {
                     return Err(error);
                 }
-                let patience = if last.hung() { Duration::ZERO } else { BRIEF_WAIT };
-                (self.revalidate(&mut state), patience, error)
+                let wait = if last.hung() { Duration::ZERO } else { BRIEF_WAIT };
+                (self.revalidate(&mut state), wait, error)
             };
-            if timeout_at(retry.started + patience, retry.done).await.is_err() {
+            if timeout_at(retry.started + wait, retry.done).await.is_err() {
                 if !self.is_connected() {
                     return Err(error);
                 }
@@ -138,23 +138,25 @@ impl Record {
     fn outcome(&self, state: &State) -> Result<Opened> {
         match (state.failure(), &state.snapshot) {
             (Some(error), _) => self.stale(state).ok_or_else(|| error.clone()),
-            (_, Some((views, _))) => Ok(Opened { views: Arc::clone(views), stale: None }),
+            (_, Some((snapshots, _))) => {
+                Ok(Opened { snapshots: Arc::clone(snapshots), stale: None })
+            }
             (_, None) => Err(still_loading()),
         }
     }
 
     /// The last snapshot, unless the database is known to have failed and the operator wants that told.
     fn stale(&self, state: &State) -> Option<Opened> {
-        let (views, verified) = state.snapshot.as_ref()?;
+        let (snapshots, verified) = state.snapshot.as_ref()?;
         let has_failed = !matches!(state.failure(), None | Some(DatabaseError::Busy(_)));
         (!has_failed || self.config.options.serve_stale)
-            .then(|| Opened { views: Arc::clone(views), stale: Some(verified.elapsed()) })
+            .then(|| Opened { snapshots: Arc::clone(snapshots), stale: Some(verified.elapsed()) })
     }
 
     /// Waits on past `max_wait`, as a caller with no snapshot must.
-    async fn linger(&self, running: Revalidation, deadline: Instant) -> Result<()> {
-        let place = self.lingering.try_acquire();
-        if place.is_err() && !self.is_connected() {
+    async fn wait_for_load(&self, running: Revalidation, deadline: Instant) -> Result<()> {
+        let permit = self.waiting.try_acquire();
+        if permit.is_err() && !self.is_connected() {
             let known = self.state.lock().failure().cloned();
             let silent =
                 || DatabaseError::Unreachable("it has not answered yet; try again soon".into());
@@ -183,9 +185,9 @@ impl Record {
         state.running = None;
         match outcome {
             Ok(loaded) => {
-                let kept = state.snapshot.take().map(|(views, _)| views);
-                let views = loaded.map(|loaded| announce(database, loaded, took)).or(kept);
-                state.snapshot = views.map(|views| (views, started));
+                let kept = state.snapshot.take().map(|(snapshots, _)| snapshots);
+                let snapshots = loaded.map(|loaded| announce(database, loaded, took)).or(kept);
+                state.snapshot = snapshots.map(|snapshots| (snapshots, started));
                 if failed_before.is_some() {
                     tracing::info!(database, "the database answers again");
                 }
@@ -198,7 +200,7 @@ impl Record {
     }
 }
 
-fn announce(database: &str, loaded: Loaded, took: Duration) -> Arc<Views> {
+fn announce(database: &str, loaded: Loaded, took: Duration) -> Arc<Snapshots> {
     let (tables, columns) = (loaded.snapshot.table_count(), loaded.snapshot.column_count());
     tracing::info!(database, tables, columns, ms = took.as_millis() as u64, "loaded the catalog");
     if let Some(first) = loaded.annotation_problems.first() {
@@ -210,7 +212,7 @@ fn announce(database: &str, loaded: Loaded, took: Duration) -> Arc<Views> {
             "annotations have problems; `ivd-mcp check` lists them"
         );
     }
-    Arc::new(Views::new(loaded.snapshot))
+    Arc::new(Snapshots::new(loaded.snapshot))
 }
 
 fn still_loading() -> DatabaseError {

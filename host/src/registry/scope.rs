@@ -1,7 +1,7 @@
 //! The registry as one endpoint sees it. A component has no other way to a database, so the pin
 //! and the patterns hold whatever it asks.
 
-use super::master::Need;
+use super::master::Wait;
 use super::revalidation::RETRY_INTERVAL;
 use super::{Opened, Record, Registry};
 use crate::config::endpoint::Endpoint;
@@ -17,7 +17,7 @@ use tokio::time::{Instant, timeout};
 const MAX_FAILURES_TOLD: usize = 5;
 
 pub struct Scope {
-    registry: Arc<Registry>,
+    pub registry: Arc<Registry>,
     endpoint: Arc<Endpoint>,
 }
 
@@ -40,7 +40,7 @@ impl Scope {
         if self.endpoint.pin.is_some() || registry.known().is_empty() {
             return self.records().await;
         }
-        registry.joined(&*registry.listing(Need::Slight).await)
+        registry.joined(&*registry.listing(Wait::Briefly).await)
     }
 
     /// Opens the named record; or else the default; or else the first that connects.
@@ -104,15 +104,15 @@ impl Scope {
             return outcome;
         }
         // Only now does the answer depend on MASTER.
-        let need =
-            if registry.last_listing().records.is_empty() { Need::Great } else { Need::Slight };
-        let records = registry.joined(&*registry.listing(need).await);
+        let how_long =
+            if registry.last_listing().records.is_empty() { Wait::Fully } else { Wait::Briefly };
+        let records = registry.joined(&*registry.listing(how_long).await);
         let listed = &records[registry.configured.len()..];
         if let Some(outcome) = self.first_of(listed, deadline, &mut failures).await {
             return outcome;
         }
-        // All were down a moment ago. Unless that was this caller's own finding, ask again in
-        // earnest, in case one is just back.
+        // All were down a moment ago. Unless that was this caller's own finding, try each
+        // again and wait for it, in case one is just back.
         if !records.is_empty() && arrived.elapsed() < RETRY_INTERVAL {
             let retries = records.iter().map(|record| Box::pin(self.open_record(record, deadline)));
             if let Ok((catalog, _)) = futures_util::future::select_ok(retries).await {
@@ -176,8 +176,8 @@ impl Scope {
                 OpenError::QueryFailed(format!("The catalog of {database} cannot be read: {why}."))
             }
         };
-        let Opened { views, stale } = opened.map_err(explain)?;
-        let snapshot = views.get(&self.endpoint.visibility).await.map_err(explain)?;
+        let Opened { snapshots, stale } = opened.map_err(explain)?;
+        let snapshot = snapshots.get(&self.endpoint.visibility).await.map_err(explain)?;
         let shows_source = self.endpoint.show_source;
         Ok(OpenCatalog { database: database.clone(), snapshot, stale, shows_source })
     }

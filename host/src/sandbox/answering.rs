@@ -26,6 +26,21 @@ pub struct Environment {
     pub limits: Limits,
 }
 
+impl Environment {
+    /// The same endpoint, as if it were pinned to one of its records.
+    pub fn pinned_to(&self, database: &str) -> Arc<Self> {
+        let endpoint =
+            Arc::new(Endpoint { pin: Some(database.to_owned()), ..(*self.endpoint).clone() });
+        let scope = Scope::new(Arc::clone(&self.scope.registry), Arc::clone(&endpoint));
+        Arc::new(Self {
+            scope,
+            endpoint,
+            help: Arc::clone(&self.help),
+            limits: self.limits.clone(),
+        })
+    }
+}
+
 pub struct Answering {
     environment: Arc<Environment>,
     preparer: Arc<Preparer>,

@@ -4,7 +4,7 @@ use super::answering::Answering;
 use super::budget::Budget;
 use super::store::{Guest, new_store};
 use super::{Component, Environment, Fault};
-use crate::envelope::{Envelope, Verdict};
+use crate::mcp::{Envelope, ReplyKind, is_own_header};
 use bytes::Bytes;
 use http::header::{self, HeaderMap, HeaderName, HeaderValue};
 use http::{Method, Request, Response, StatusCode, Uri};
@@ -28,7 +28,7 @@ pub struct Message {
 /// A whole JSON-RPC response, or an empty 202.
 pub struct Reply {
     pub response: Response<Bytes>,
-    pub verdict: Verdict,
+    pub kind: ReplyKind,
 }
 
 pub struct Outcome {
@@ -91,8 +91,7 @@ impl Component {
 
 /// A list of what may pass, since a proxy may carry credentials in any header.
 fn is_for_component(name: &HeaderName) -> bool {
-    let name = name.as_str();
-    name.starts_with("mcp-") || matches!(name, "accept-language" | "traceparent" | "tracestate")
+    is_own_header(name) || matches!(name.as_str(), "accept-language" | "traceparent" | "tracestate")
 }
 
 /// Buffers the whole reply, so that a client never gets a part of one.
@@ -110,20 +109,20 @@ async fn collect(head: oneshot::Receiver<Head>, max_bytes: usize) -> Result<Repl
     if !head.status.is_success() && !head.status.is_client_error() {
         return Err(Fault::BadReply("replied with a status that MCP does not use"));
     }
-    let verdict = match head.status {
-        StatusCode::ACCEPTED if body.is_empty() => Verdict::Ok,
-        _ => Verdict::of(&body).ok_or(Fault::BadReply("replied with no JSON-RPC response"))?,
+    let kind = match head.status {
+        StatusCode::ACCEPTED if body.is_empty() => ReplyKind::Ok,
+        _ => ReplyKind::of(&body).ok_or(Fault::BadReply("replied with no JSON-RPC response"))?,
     };
 
     // Cookies, CORS and content types are the host's business.
     let mut reply = Response::new(body);
     *reply.status_mut() = head.status;
-    let kept = head.headers.iter().filter(|(name, _)| name.as_str().starts_with("mcp-"));
+    let kept = head.headers.iter().filter(|(name, _)| is_own_header(name));
     reply.headers_mut().extend(kept.map(|(name, value)| (name.clone(), value.clone())));
     if !reply.body().is_empty() {
         reply
             .headers_mut()
             .insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
     }
-    Ok(Reply { response: reply, verdict })
+    Ok(Reply { response: reply, kind })
 }

@@ -1,55 +1,48 @@
 //! Reads a request's body, within limits of size, time and memory.
 
-use super::refusal::Refusal;
+use crate::gate::Refusal;
 use bytes::Bytes;
 use http::StatusCode;
 use http_body::Body;
 use http_body_util::BodyExt;
+use ivd_protocol::{MAX_MESSAGE_BYTES, TOO_LARGE};
 use std::pin::Pin;
 use std::time::Duration;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-/// Netsim's "4 MB".
-pub const MAX_BODY_BYTES: usize = 4 * 1024 * 1024;
-
 /// Nearly every message is far smaller than this.
 const SMALL_BYTES: usize = 64 * 1024;
 
-/// The larger bodies that one endpoint holds at once, or every connection could hold 4 MB.
-pub const MAX_LARGE_BODIES: usize = 64;
-
-/// A large body comes with its place among `large`, to be held for as long as the body is.
+/// A large body comes with a permit of `large`, to be held for as long as the body is.
 pub async fn read<'a>(
     mut body: Pin<&mut impl Body<Data = Bytes>>,
     time: Duration,
     large: &'a Semaphore,
 ) -> Result<(Bytes, Option<SemaphorePermit<'a>>), Refusal> {
-    let too_large = || {
-        Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, "The body is over 4,194,304 bytes. Send less.")
-    };
+    let too_large = || Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, TOO_LARGE);
     let bad = |why| Refusal::new(StatusCode::BAD_REQUEST, why);
-    if body.size_hint().lower() > MAX_BODY_BYTES as u64 {
+    if body.size_hint().lower() > MAX_MESSAGE_BYTES as u64 {
         return Err(too_large());
     }
     let whole = async {
-        let (mut joined, mut place) = (Vec::new(), None);
+        let (mut joined, mut permit) = (Vec::new(), None);
         while let Some(frame) = body.frame().await {
             let frame = frame.map_err(|_| bad("The body broke off. Send it again."))?;
             let Ok(piece) = frame.into_data() else { continue };
             let length = joined.len() + piece.len();
-            if length > MAX_BODY_BYTES {
+            if length > MAX_MESSAGE_BYTES {
                 return Err(too_large());
             }
-            if length > SMALL_BYTES && place.is_none() {
+            if length > SMALL_BYTES && permit.is_none() {
                 let why = "The server holds too many large messages. Try again in a second.";
-                place = Some(large.try_acquire().map_err(|_| Refusal::busy(why))?);
+                permit = Some(large.try_acquire().map_err(|_| Refusal::busy(why))?);
             }
             if joined.is_empty() && body.is_end_stream() {
-                return Ok((piece, place));
+                return Ok((piece, permit));
             }
             joined.extend_from_slice(&piece);
         }
-        Ok((joined.into(), place))
+        Ok((joined.into(), permit))
     };
     match tokio::time::timeout(time, whole).await {
         Ok(Ok((bytes, _))) if bytes.is_empty() => {

@@ -4,13 +4,9 @@
 //! whose password is the token, and the page posts its messages to `console/mcp`: the endpoint
 //! again, at a path to which the browser sends that password by itself.
 
-use super::gate::Scheme;
-use super::route::Route;
-use crate::endpoint::Endpoint;
 use bytes::Bytes;
 use http::header::{self, HeaderValue};
 use http::{Response, StatusCode};
-use std::sync::Arc;
 
 macro_rules! embed {
     ($($name:literal),*) => {
@@ -52,15 +48,13 @@ pub enum Page {
     WithSlash,
 }
 
-/// `path` is what follows the endpoint's own.
-pub fn route<'a>(endpoint: &'a Arc<Endpoint>, path: &str) -> Option<Route<'a>> {
-    let page = match path.strip_prefix("/console")? {
-        "/mcp" => return Some(Route::Mcp(endpoint, Scheme::Basic)),
+/// `path` is what follows `PATH/console`.
+pub fn page(path: &str) -> Option<Page> {
+    Some(match path {
         "/" => Page::WithSlash,
         "" => Page::File(&FILES[0]),
         path => Page::File(FILES[1..].iter().find(|it| path.strip_prefix('/') == Some(it.name))?),
-    };
-    Some(Route::Console(endpoint, page))
+    })
 }
 
 impl From<Page> for Response<Bytes> {

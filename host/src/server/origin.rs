@@ -1,8 +1,8 @@
 //! Keeps web pages out, also those that rebind their DNS name to this machine, and tells
 //! browsers which pages may read a reply (CORS).
 
-use super::refusal::Refusal;
 use crate::config::http::{Http, is_loopback};
+use crate::gate::Refusal;
 use bytes::Bytes;
 use http::header::{self, HeaderMap, HeaderValue};
 use http::request::Parts;

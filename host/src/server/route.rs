@@ -1,8 +1,8 @@
 //! What is at a URL path.
 
 use super::console::{self, Page};
-use super::gate::{METADATA_PATH, Scheme};
 use crate::endpoint::Endpoint;
+use crate::gate::{METADATA_PATH, Scheme};
 use crate::host::State;
 use bytes::Bytes;
 use std::sync::Arc;
@@ -34,7 +34,11 @@ fn find_under_prefix<'a>(state: &'a State, path: &str) -> Option<Route<'a>> {
     }
     let mut with_console = state.endpoints.iter().filter(|endpoint| endpoint.config().console);
     with_console.find_map(|endpoint| {
-        console::route(endpoint, path.strip_prefix(endpoint.config().path.trim_end_matches('/'))?)
+        let own_path = endpoint.config().path.trim_end_matches('/');
+        match path.strip_prefix(own_path)?.strip_prefix("/console")? {
+            "/mcp" => Some(Route::Mcp(endpoint, Scheme::Basic)),
+            path => Some(Route::Console(endpoint, console::page(path)?)),
+        }
     })
 }
 

@@ -1,9 +1,8 @@
 //! Takes a request through the checks to its endpoint.
 
-use super::gate::Scheme;
-use super::refusal::Refusal;
 use super::route::{self, Route};
-use super::{Peer, body, origin};
+use super::{body, origin};
+use crate::gate::{Peer, Refusal, Scheme};
 use crate::host::State;
 use crate::sandbox::Message;
 use crate::{Host, own_thread};
@@ -32,11 +31,14 @@ pub struct Service {
     listens_on_loopback: bool,
 }
 
-impl Service {
-    pub(crate) fn new(host: Host) -> Self {
-        Self { host, listens_on_loopback: true }
+impl Host {
+    /// The endpoints, as a `tower::Service`.
+    pub fn service(&self) -> Service {
+        Service { host: self.clone(), listens_on_loopback: true }
     }
+}
 
+impl Service {
     /// Says whether its listener is on loopback, as is assumed. There it refuses a `Host` that
     /// is neither loopback nor in `allowed_hosts`.
     pub fn on_loopback(self, listens_on_loopback: bool) -> Self {
@@ -111,10 +113,10 @@ async fn dispatch(
                 return Err(wrong_method("POST", "Send MCP messages with POST."));
             }
             let time = state.config.limits.client_time;
-            let (body, large_place) = body::read(body, time, &endpoint.gate.large_bodies).await?;
+            let (body, large_permit) = body::read(body, time, &endpoint.gate.large_bodies).await?;
             head.headers.remove(AUTHORIZATION);
             let message = Message { body, headers: head.headers, is_stdio: false };
-            if large_place.is_none() {
+            if large_permit.is_none() {
                 return Ok(endpoint.answer(&message, &caller).await);
             }
             // Megabytes are parsed and copied with no pause, which would hold up a worker's others.

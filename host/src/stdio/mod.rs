@@ -2,25 +2,19 @@
 //!
 //! One loop owns all that the connection remembers, so a reply cannot race its cancellation.
 
-mod listeners;
 mod pipes;
-mod reload;
 mod tool_watch;
 
 use crate::Host;
-use crate::envelope::{Envelope, INTERNAL_ERROR, refusal};
+use crate::mcp::{Envelope, RequestId, Subscriptions, refusal};
 use crate::sandbox::Message;
 use anyhow::Result;
 use bytes::Bytes;
 use http::{Response, StatusCode};
-use listeners::Listeners;
+use ivd_protocol::{INTERNAL_ERROR, RELOAD_TOOL, TOO_LARGE};
 use pipes::{Line, Output};
-use serde::Deserialize;
-use serde_json::Value;
-use serde_json::value::RawValue;
-use std::collections::HashMap;
-use std::sync::Arc;
-use tokio::sync::Semaphore;
+use serde_json::json;
+use std::collections::{HashMap, VecDeque};
 use tokio::task::{self, AbortHandle, JoinError, JoinSet};
 
 /// Who is calling, for the log.
@@ -28,16 +22,17 @@ const CALLER: &str = "stdio";
 
 /// Serves the endpoint at `path` until the input ends and every reply is sent.
 pub async fn serve(host: Host, path: String) -> Result<()> {
-    let mut tool_changes = tool_watch::start(host.clone(), path.clone());
+    let (mut reloads, mut tool_changes) =
+        (host.changes(), tool_watch::start(host.clone(), path.clone()));
     let mut lines = pipes::read_lines();
     let mut session = Session {
-        places: Arc::new(Semaphore::new(host.state().config.limits.requests as usize)),
         host,
         path,
         output: Output::start(),
+        queue: VecDeque::new(),
         tasks: JoinSet::new(),
-        pending: HashMap::new(),
-        listeners: Listeners::default(),
+        running: HashMap::new(),
+        subscriptions: Subscriptions::default(),
     };
     let mut is_reading = true;
     while (is_reading || !session.tasks.is_empty()) && !session.output.is_closed() {
@@ -48,118 +43,122 @@ pub async fn serve(host: Host, path: String) -> Result<()> {
             },
             Some(done) = session.tasks.join_next_with_id() => session.finish(done).await,
             Some(()) = tool_changes.recv() => {
-                session.output.send_all(session.listeners.tools_changed()).await;
+                session.output.send_all(session.subscriptions.tools_changed()).await;
             }
+            // The limits may be higher now.
+            Ok(()) = reloads.changed() => {}
         }
+        session.start_queued();
     }
-    session.output.send_all(session.listeners.close()).await;
+    session.output.send_all(session.subscriptions.close()).await;
     session.output.finish().await
 }
 
 struct Session {
     host: Host,
     path: String,
-    /// Calls wait their turn here, so that the endpoint never has to turn one away as busy.
-    places: Arc<Semaphore>,
     output: Output,
+    /// Calls wait here, so that the endpoint never has to turn one away as busy.
+    queue: VecDeque<Call>,
     tasks: JoinSet<Response<Bytes>>,
     /// The tasks whose replies are still wanted.
-    pending: HashMap<task::Id, Pending>,
-    listeners: Listeners,
+    running: HashMap<task::Id, (Call, AbortHandle)>,
+    subscriptions: Subscriptions,
 }
 
-struct Pending {
+struct Call {
     id: Option<RequestId>,
     message: Bytes,
-    task: AbortHandle,
-}
-
-/// An id in a form that compares equal however a string's letters were escaped.
-#[derive(PartialEq)]
-struct RequestId(String);
-
-impl RequestId {
-    fn new(id: &RawValue) -> Self {
-        let text = serde_json::from_str(id.get()).map(Value::String);
-        Self(text.map_or_else(|_| id.get().to_owned(), |text| text.to_string()))
-    }
-}
-
-#[derive(Deserialize)]
-struct Cancellation<'a> {
-    #[serde(borrow, rename = "requestId")]
-    request_id: &'a RawValue,
 }
 
 impl Session {
     /// Past this the client's lines wait in the pipe, where over HTTP they would be refused.
     fn has_room(&self) -> bool {
         let limits = &self.host.state().config.limits;
-        self.tasks.len() < (limits.requests + limits.queue) as usize
+        self.tasks.len() + self.queue.len() < (limits.requests + limits.queue) as usize
     }
 
     async fn take(&mut self, line: Line) {
         let Line::Message(message) = line else {
-            let why = "The line is over 4,194,304 bytes. Send less.";
-            return self.output.send(refusal(StatusCode::PAYLOAD_TOO_LARGE, why).into_body()).await;
+            let reply = refusal(StatusCode::PAYLOAD_TOO_LARGE, TOO_LARGE);
+            return self.output.send(reply.into_body()).await;
         };
         let envelope = Envelope::read(&message);
-        if envelope.method() == Some("notifications/cancelled") && envelope.needs_no_reply() {
-            if let Some(Cancellation { request_id }) = envelope.params() {
-                self.cancel(RequestId::new(request_id));
-            }
-            return;
+        if let Some(id) = RequestId::cancelled_by(&envelope) {
+            return self.cancel(&id);
         }
-        self.listeners.note(&envelope);
-        let (host, path, places) = (self.host.clone(), self.path.clone(), self.places.clone());
-        let task = self.tasks.spawn(answer(host, path, places, message.clone()));
-        let id = envelope.id().filter(|_| !envelope.needs_no_reply()).map(RequestId::new);
-        self.pending.insert(task.id(), Pending { id, message, task });
+        self.subscriptions.note(&envelope);
+        let call = Call { id: RequestId::of(&envelope), message: message.clone() };
+        let state = self.host.state();
+        let may_reload =
+            state.endpoint(&self.path).is_none_or(|it| it.config().offers_tool(RELOAD_TOOL));
+        if may_reload && call.id.is_some() && envelope.tool().as_deref() == Some(RELOAD_TOOL) {
+            // It does not queue, so that it works where the component is stuck.
+            self.start(call, reload(self.host.clone(), self.path.clone(), message.clone()));
+        } else {
+            self.queue.push_back(call);
+        }
     }
 
-    fn cancel(&mut self, id: RequestId) {
-        self.listeners.cancel(&id);
-        for (_, call) in self.pending.extract_if(|_, call| call.id.as_ref() == Some(&id)) {
-            call.task.abort();
+    fn start_queued(&mut self) {
+        while self.tasks.len() < self.host.state().config.limits.requests as usize
+            && let Some(call) = self.queue.pop_front()
+        {
+            let reply = answer(self.host.clone(), self.path.clone(), call.message.clone());
+            self.start(call, reply);
+        }
+    }
+
+    fn start(&mut self, call: Call, reply: impl Future<Output = Response<Bytes>> + Send + 'static) {
+        let task = self.tasks.spawn(reply);
+        self.running.insert(task.id(), (call, task));
+    }
+
+    fn cancel(&mut self, id: &RequestId) {
+        self.subscriptions.cancel(id);
+        self.queue.retain(|call| call.id.as_ref() != Some(id));
+        for (_, (_, task)) in self.running.extract_if(|_, (call, _)| call.id.as_ref() == Some(id)) {
+            task.abort();
             tracing::info!(caller = CALLER, "a call was cancelled");
         }
     }
 
     async fn finish(&mut self, done: Result<(task::Id, Response<Bytes>), JoinError>) {
         let task = done.as_ref().map_or_else(JoinError::id, |(task, _)| *task);
-        let Some(call) = self.pending.remove(&task) else { return };
+        let Some((call, _)) = self.running.remove(&task) else { return };
         let envelope = Envelope::read(&call.message);
         let response = done.map_or_else(
             |_| envelope.error(StatusCode::OK, INTERNAL_ERROR, "The server failed. See its log."),
             |(_, response)| response,
         );
         // A 400 says that it was no notification after all.
-        if envelope.needs_no_reply() && response.status() != StatusCode::BAD_REQUEST {
-            return;
+        if !envelope.needs_no_reply() || response.status() == StatusCode::BAD_REQUEST {
+            self.output.send(self.subscriptions.intercept(&envelope, response.into_body())).await;
         }
-        let reply = match envelope.method() {
-            Some("subscriptions/listen") => {
-                self.listeners.subscribe(&envelope, response.into_body())
-            }
-            _ => response.into_body(),
-        };
-        self.output.send(reply).await;
     }
 }
 
-async fn answer(host: Host, path: String, places: Arc<Semaphore>, body: Bytes) -> Response<Bytes> {
-    let envelope = Envelope::read(&body);
-    let may_reload =
-        host.state().endpoint(&path).is_none_or(|it| it.config().offers_tool(reload::TOOL));
-    if may_reload && envelope.id().is_some() && envelope.tool().as_deref() == Some(reload::TOOL) {
-        return reload::answer(&host, &path, &envelope).await;
-    }
-    let _place = places.acquire().await;
+async fn answer(host: Host, path: String, body: Bytes) -> Response<Bytes> {
     let Some(endpoint) = host.state().endpoint(&path).cloned() else {
         let why = format!("The config no longer has the endpoint {path}. Put it back, or restart.");
-        return envelope.error(StatusCode::OK, INTERNAL_ERROR, &why);
+        return Envelope::read(&body).error(StatusCode::OK, INTERNAL_ERROR, &why);
     };
-    endpoint.answer(&message(body.clone()), CALLER).await
+    endpoint.answer(&message(body), CALLER).await
+}
+
+async fn reload(host: Host, path: String, body: Bytes) -> Response<Bytes> {
+    let outcome = host.reload().await;
+    let component = host.state().endpoint(&path).map(|it| it.slot.current().digest.to_string());
+    tracing::info!(
+        caller = CALLER,
+        reloaded = outcome.is_ok(),
+        component,
+        "{RELOAD_TOOL} was called"
+    );
+    Envelope::read(&body).tool_result(match outcome {
+        Ok(()) => Ok(json!({"reloaded": true, "component": component}).to_string()),
+        Err(error) => Err(format!("The reload failed: {error:#}")),
+    })
 }
 
 fn message(body: Bytes) -> Message {

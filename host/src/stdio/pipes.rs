@@ -1,10 +1,8 @@
 //! The two streams. Each has a thread, since neither can be polled on every system.
 
-use crate::envelope::BYTE_ORDER_MARK;
-
-use crate::server::MAX_BODY_BYTES;
 use anyhow::{Context, Result};
 use bytes::Bytes;
+use ivd_protocol::{MAX_MESSAGE_BYTES, without_byte_order_mark};
 use std::io::{self, BufRead, BufWriter, ErrorKind, Read, Write};
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
@@ -34,14 +32,14 @@ pub fn read_lines() -> mpsc::Receiver<Result<Line>> {
 fn split_lines(mut input: impl BufRead, mut take: impl FnMut(Line) -> bool) -> io::Result<()> {
     loop {
         let mut line = Vec::new();
-        let most = MAX_BODY_BYTES + b"\r\n".len();
+        let most = MAX_MESSAGE_BYTES + b"\r\n".len();
         if input.by_ref().take(most as u64).read_until(b'\n', &mut line)? == 0 {
             return Ok(());
         }
         let is_cut = line.pop_if(|byte| *byte == b'\n').is_none() && line.len() == most;
         line.pop_if(|byte| *byte == b'\r');
-        let is_blank = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&line).trim_ascii().is_empty();
-        let is_wanted = match line.len() > MAX_BODY_BYTES {
+        let is_blank = without_byte_order_mark(&line).trim_ascii().is_empty();
+        let is_wanted = match line.len() > MAX_MESSAGE_BYTES {
             true => take(Line::TooLong),
             false => is_blank || take(Line::Message(line.into())),
         };

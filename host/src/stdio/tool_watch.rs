@@ -1,10 +1,9 @@
 //! Notices when a swap or a reload changes what `tools/list` says. Most change only how tools work.
 
 use crate::Host;
+use crate::mcp::client;
 use bytes::Bytes;
 use tokio::sync::mpsc;
-
-const LIST: &[u8] = br#"{"jsonrpc":"2.0","id":0,"method":"tools/list"}"#;
 
 /// Gives one item for each change.
 pub fn start(host: Host, path: String) -> mpsc::Receiver<()> {
@@ -31,7 +30,7 @@ fn list(host: &Host, path: &str) -> impl Future<Output = Option<Bytes>> + use<> 
     let asked = state.endpoint(path).map(|it| (it.slot.current(), it.environment.clone()));
     async move {
         let (component, environment) = asked?;
-        let outcome = component.answer(&environment, &super::message(LIST.into())).await;
+        let outcome = component.answer(&environment, &super::message(client::list_tools())).await;
         Some(outcome.reply.ok()?.response.into_body())
     }
 }

@@ -49,7 +49,7 @@ impl Artifact {
     /// Reads a file, and the signature beside it if there is one.
     pub fn read(path: &Path, max_bytes: u64) -> Result<Self> {
         let metadata = fs::metadata(path).context("cannot read it")?;
-        // Opening a pipe would wait for ever.
+        // PendingSlot a pipe would wait for ever.
         ensure!(metadata.is_file(), "it is not a file");
         Self::check_size(metadata.len(), max_bytes)?;
         let wasm = text_file::read_bytes(path, max_bytes).context("cannot read it")?;

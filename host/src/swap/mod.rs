@@ -1,29 +1,31 @@
 //! Which component is in service, and how another takes its place.
 //!
-//! An `artifact` comes from a file, from `oci` or from an operator. The `workshop` checks its
+//! An `artifact` comes from a file, from `oci` or from an operator. The `loader` checks its
 //! signature and compiles it, and the `trial` asks it what clients will. Then `change` puts it in
-//! its `slot`, on `probation`, and the `store` keeps the `history` for the next start.
+//! its `slot`, on `probation`, and the `state_folder` keeps the `history` for the next start.
 
 mod artifact;
 mod change;
 mod history;
+mod journal;
+mod loader;
 pub mod oci;
-mod opening;
+mod pending;
 mod probation;
 pub mod report;
 mod slot;
-mod store;
+mod state_folder;
 pub mod trial;
 mod trust;
-mod workshop;
 
 #[cfg(feature = "cli")]
 pub use artifact::write_atomically;
 pub use artifact::{Artifact, signature_path};
-pub use opening::{Opening, Purpose};
-pub use slot::{Post, SHARED, Slot};
-pub use store::Store;
-pub use workshop::{Journal, Workshop};
+pub use journal::Journal;
+pub use loader::ComponentLoader;
+pub use pending::{PendingSlot, Purpose};
+pub use slot::{SHARED, Slot, SlotConfig};
+pub use state_folder::StateFolder;
 
 pub const BUILT_IN: &[u8] = include_bytes!("../../assets/builtin.wasm");
 

@@ -1,6 +1,6 @@
 //! Decides whether a new component faults too often.
 
-use super::workshop::Loaded;
+use super::loader::Trusted;
 use crate::config::component::Rollback;
 use crate::sandbox::Fault;
 use parking_lot::Mutex;
@@ -11,11 +11,11 @@ use std::time::SystemTime;
 
 pub struct Probation {
     /// Answers the requests that the new component fails.
-    pub previous: Loaded,
+    pub previous: Trusted,
     since: SystemTime,
     tally: Tally,
     /// Why it has failed. From then on `previous` answers everything.
-    pub verdict: OnceLock<String>,
+    pub failure: OnceLock<String>,
 }
 
 /// A request that goes well costs one addition.
@@ -27,8 +27,8 @@ struct Tally {
 }
 
 impl Probation {
-    pub fn new(previous: Loaded, since: SystemTime) -> Self {
-        Self { previous, since, tally: Tally::default(), verdict: OnceLock::new() }
+    pub fn new(previous: Trusted, since: SystemTime) -> Self {
+        Self { previous, since, tally: Tally::default(), failure: OnceLock::new() }
     }
 
     pub fn lasts(since: SystemTime, rule: &Rollback) -> bool {
@@ -48,7 +48,7 @@ impl Probation {
         self.tally.fault(rule).is_some_and(|requests| {
             let faults = rule.faults;
             let why = format!("it failed {faults} of {requests} requests; at the last it {fault}");
-            self.verdict.set(why).is_ok()
+            self.failure.set(why).is_ok()
         })
     }
 }

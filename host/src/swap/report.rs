@@ -4,6 +4,9 @@ use crate::sandbox::Component;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
+/// A reason may quote a component or a registry.
+const MAX_REASON_BYTES: usize = 1024;
+
 /// The outcome of a swap, a check or a rollback.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -138,4 +141,9 @@ impl fmt::Display for Event {
         write!(out, "{}  {kind:11}  {component:12}  {}", self.time, self.origin)?;
         self.reason.iter().try_for_each(|reason| write!(out, ": {reason}"))
     }
+}
+
+/// One line of bounded length, which can do nothing to a terminal.
+pub(super) fn printable(text: &str) -> String {
+    text[..text.floor_char_boundary(MAX_REASON_BYTES)].replace(char::is_control, " ")
 }

@@ -1,9 +1,9 @@
 //! The component of one or more endpoints, as a request meets it.
 
 use super::history::History;
+use super::loader::{ComponentLoader, Trusted};
 use super::probation::Probation;
 use super::report::ComponentStatus;
-use super::workshop::{Loaded, Workshop};
 use crate::config::component::Source;
 use crate::sandbox::{Component, Environment, Fault, Message, Outcome};
 use arc_swap::ArcSwap;
@@ -15,22 +15,22 @@ use std::sync::Arc;
 pub const SHARED: &str = "shared";
 
 /// What a config says of a slot.
-pub struct Post {
+pub struct SlotConfig {
     pub name: String,
     pub source: Source,
     /// One for each endpoint that it serves.
     pub environments: Vec<Arc<Environment>>,
-    pub workshop: Arc<Workshop>,
+    pub loader: Arc<ComponentLoader>,
 }
 
 pub struct Slot {
-    pub post: Post,
+    pub config: SlotConfig,
     pub(super) serving: ArcSwap<Serving>,
 }
 
 /// A swap replaces it whole, and a request keeps the one that it began with.
 pub(super) struct Serving {
-    pub current: Loaded,
+    pub current: Trusted,
     pub probation: Option<Probation>,
 }
 
@@ -42,41 +42,41 @@ pub struct Answer {
     pub fault: Option<&'static str>,
 }
 
-impl Post {
+impl SlotConfig {
     pub(super) fn history(&self) -> History {
-        self.workshop.journal.store.history(&self.name)
+        self.loader.journal.folder.history(&self.name)
     }
 }
 
 impl Serving {
-    pub fn new(current: Loaded, probation: Option<Probation>) -> Arc<Self> {
+    pub fn new(current: Trusted, probation: Option<Probation>) -> Arc<Self> {
         Arc::new(Self { current, probation })
     }
 
     /// Its probation, if it has failed that.
     pub fn failed(&self) -> Option<&Probation> {
-        self.probation.as_ref().filter(|probation| probation.verdict.get().is_some())
+        self.probation.as_ref().filter(|probation| probation.failure.get().is_some())
     }
 
-    pub fn answerer(&self) -> &Loaded {
+    pub fn in_service(&self) -> &Trusted {
         self.failed().map_or(&self.current, |failed| &failed.previous)
     }
 }
 
 impl Slot {
     pub fn current(&self) -> Arc<Component> {
-        Arc::clone(&self.serving.load().answerer().component)
+        Arc::clone(&self.serving.load().in_service().component)
     }
 
     pub async fn answer(&self, environment: &Arc<Environment>, message: &Message) -> Answer {
         let serving = self.serving.load_full();
         let probation = serving.probation.as_ref().filter(|_| serving.failed().is_none());
-        let answer = ask(serving.answerer(), environment, message).await;
+        let answer = ask(serving.in_service(), environment, message).await;
         let Some(probation) = probation else { return answer };
         probation.count_request();
 
-        let workshop = &self.post.workshop;
-        let rule = &workshop.settings.rollback;
+        let loader = &self.config.loader;
+        let rule = &loader.settings.rollback;
         let fault = match &answer.outcome.reply {
             Err(fault) if !matches!(fault, Fault::NoInstance(_)) && probation.is_on(rule) => fault,
             _ => return answer,
@@ -90,22 +90,22 @@ impl Slot {
         }
         if probation.count_fault(fault, rule) {
             // A full channel means that the host is about to look anyway.
-            let _ = workshop.journal.alarm.try_send(());
+            let _ = loader.journal.probation_failed.try_send(());
         }
         Answer { fault: answer.fault, ..second }
     }
 
     pub fn status(&self) -> ComponentStatus {
-        let (history, serving) = (self.post.history(), self.serving.load());
-        let id = serving.answerer().id;
+        let (history, serving) = (self.config.history(), self.serving.load());
+        let id = serving.in_service().id;
         let mut entries = history.components.iter().rev().skip_while(|entry| entry.id != id);
-        let rule = &self.post.workshop.settings.rollback;
+        let rule = &self.config.loader.settings.rollback;
         ComponentStatus {
-            endpoints: self.post.environments.iter().map(|it| it.endpoint.path.clone()).collect(),
+            endpoints: self.config.environments.iter().map(|it| it.endpoint.path.clone()).collect(),
             component: id.to_string(),
             sha256: hex::encode(id.digest().0),
             origin: entries.next().map(|entry| entry.origin.clone()).unwrap_or_default(),
-            source: self.post.source.to_string(),
+            source: self.config.source.to_string(),
             previous: entries.next().map(|entry| entry.id.to_string()),
             on_probation: history.is_current(id)
                 && history.swap_time().is_some_and(|since| Probation::lasts(since, rule)),
@@ -114,8 +114,8 @@ impl Slot {
     }
 }
 
-async fn ask(loaded: &Loaded, environment: &Arc<Environment>, message: &Message) -> Answer {
-    let component = &loaded.component;
+async fn ask(trusted: &Trusted, environment: &Arc<Environment>, message: &Message) -> Answer {
+    let component = &trusted.component;
     let outcome = component.answer(environment, message).await;
     let fault = outcome.reply.as_ref().err().map(|fault| {
         let (endpoint, component) = (&environment.endpoint.path, component.digest);

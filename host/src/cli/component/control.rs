@@ -13,7 +13,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::time::{Duration, Instant};
 
 /// A server may have to compile the component, and index large catalogs with it.
-const PATIENCE: Duration = Duration::from_secs(600);
+const SERVER_TIMEOUT: Duration = Duration::from_secs(600);
 const CONNECT_TIME: Duration = Duration::from_secs(10);
 
 pub struct Control {
@@ -86,7 +86,7 @@ impl Control {
         let query = query.iter().filter_map(|(key, value)| Some((key, (*value)?)));
         let url = url::Url::parse_with_params(&format!("http://{authority}{path}"), query)
             .context("`admin.listen` is no address")?;
-        let client = client.connect_timeout(CONNECT_TIME).timeout(PATIENCE).build()?;
+        let client = client.connect_timeout(CONNECT_TIME).timeout(SERVER_TIMEOUT).build()?;
         let request = client.request(method, url).bearer_auth(admin.token.expose().trim());
         let reply = match fill(request).send().await {
             Err(error) if error.is_connect() => return Ok(None),
@@ -119,13 +119,13 @@ fn reachable(listen: &str) -> String {
 
 /// Waits until a running server has followed the choice that is now in the state folder.
 async fn hand_over(host: &Host, target: &Target, report: &SwapReport) -> Result<String> {
-    let (store, state) = (&host.journal().store, host.state());
-    let slot = &state.chosen_slot(target.endpoint.as_deref())?.post.name;
-    let (start, is_running) = (Instant::now(), store.is_attended());
-    store.update(slot, None, |history| history.awaited = is_running)?;
-    while store.is_attended() {
-        store.refresh()?;
-        let history = store.history(slot);
+    let (folder, state) = (&host.journal().folder, host.state());
+    let slot = &state.chosen_slot(target.endpoint.as_deref())?.config.name;
+    let (start, is_running) = (Instant::now(), folder.has_running_server());
+    folder.update(slot, None, |history| history.awaited = is_running)?;
+    while folder.has_running_server() {
+        folder.refresh()?;
+        let history = folder.history(slot);
         if !history.awaited {
             if history.current().is_some_and(|entry| entry.id.to_string() == report.component) {
                 return Ok(in_service(report));
@@ -133,7 +133,7 @@ async fn hand_over(host: &Host, target: &Target, report: &SwapReport) -> Result<
             let last = history.events.last().map(ToString::to_string);
             bail!("the server did not keep it: {}", last.unwrap_or_default());
         }
-        ensure!(start.elapsed() < PATIENCE, "the server has not taken it up; see its log");
+        ensure!(start.elapsed() < SERVER_TIMEOUT, "the server has not taken it up; see its log");
         tokio::time::sleep(Duration::from_millis(10)).await;
     }
     Ok(format!("No server is running on this config. The next will serve {report}"))

@@ -7,9 +7,9 @@ mod tls;
 #[cfg(unix)]
 mod unix;
 
-use super::Peer;
 use crate::Host;
 use crate::config::http::{Address, Http};
+use crate::gate::Peer;
 use anyhow::{Context, Result};
 use bytes::Bytes;
 use connection::Connection;
@@ -120,8 +120,8 @@ impl Listener {
         turned_away.send_replace(true);
         // A request may wait in the queue for as long as it may run.
         let limits = host.state().config.limits.clone();
-        let patience = 2 * limits.time + limits.client_time;
-        if tokio::time::timeout(patience, served.closed()).await.is_err() {
+        let longest_request = 2 * limits.time + limits.client_time;
+        if tokio::time::timeout(longest_request, served.closed()).await.is_err() {
             tracing::warn!(
                 connections = served.receiver_count(),
                 "stopping with requests unanswered"

@@ -1,7 +1,7 @@
 //! A listening socket of either kind.
 
 use crate::config::http::Address;
-use crate::server::Peer;
+use crate::gate::Peer;
 use anyhow::Result;
 use std::io;
 use std::net::SocketAddr;

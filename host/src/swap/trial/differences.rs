@@ -1,29 +1,29 @@
 //! How two answers to `tools/list` differ.
 
-use crate::swap::change::printable;
-use crate::swap::report::ToolChange;
+use crate::mcp::client::ListedTool;
+use crate::swap::report::{ToolChange, printable};
 use serde_json::Value;
 
 /// A longer value, such as a description, is only said to have changed.
 const MAX_SHOWN_BYTES: usize = 60;
 const MAX_DETAILS: usize = 50;
 
-pub fn between(old: &[Value], new: &[Value]) -> Vec<ToolChange> {
+pub fn between(old: &[ListedTool], new: &[ListedTool]) -> Vec<ToolChange> {
     let namesake =
-        |all: &[Value], tool: &Value| all.iter().position(|it| it["name"] == tool["name"]);
-    let change = |tool: &Value, change: &str, details| ToolChange {
-        tool: printable(tool["name"].as_str().unwrap_or_default()),
+        |all: &[ListedTool], tool: &ListedTool| all.iter().position(|it| it.name == tool.name);
+    let change = |tool: &ListedTool, change: &str, details| ToolChange {
+        tool: printable(&tool.name),
         change: change.to_owned(),
         details,
     };
     let mut changes = Vec::new();
     for tool in new {
-        match namesake(old, tool).map(|at| &old[at]) {
+        match namesake(old, tool).map(|at| &old[at].listing) {
             None => changes.push(change(tool, "added", Vec::new())),
-            Some(before) if before == tool => {}
+            Some(before) if *before == tool.listing => {}
             Some(before) => {
                 let mut details = Vec::new();
-                compare("", Some(before), Some(tool), &mut details);
+                compare("", Some(before), Some(&tool.listing), &mut details);
                 changes.push(change(tool, "changed", details));
             }
         }
@@ -62,6 +62,13 @@ mod tests {
         let tool = |properties| json!({"name": "b", "inputSchema": {"properties": properties}});
         let old = [json!({"name": "a"}), tool(json!({"limit": {"maximum": 500}, "x": {}}))];
         let new = [tool(json!({"limit": {"maximum": 100}, "y": {}})), json!({"name": "c"})];
+        let [old, new] = [old, new].map(|listings| {
+            listings.map(|listing| ListedTool {
+                name: listing["name"].as_str().unwrap().to_owned(),
+                input_schema: listing["inputSchema"].clone(),
+                listing,
+            })
+        });
         let changes = between(&old, &new);
         let told: Vec<_> = changes.iter().map(|it| format!("{} {}", it.change, it.tool)).collect();
         assert_eq!(told, ["changed b", "added c", "removed a"]);

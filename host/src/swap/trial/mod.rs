@@ -3,16 +3,18 @@
 //! A fault fails it. So does an error where the component in service has a result: one that both
 //! give is the catalog's, or comes from our guess at the arguments.
 
-mod arguments;
 mod differences;
+mod samples;
 
-use super::change::printable;
-use super::report::SwapReport;
+use super::report::{SwapReport, printable};
+use crate::mcp::client::{self, ErrorReply, ListedTool};
 use crate::sandbox::{Component, Environment, Message};
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use bytes::Bytes;
 use futures_util::future::{join_all, try_join_all};
+use ivd_protocol::{INVALID_PARAMS, needs_database};
 use ivd_wit::host::OpenCatalog;
-use serde_json::{Value, json};
+use serde_json::Value;
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::time::{Instant, timeout};
@@ -25,13 +27,11 @@ const CALLS_AT_ONCE: usize = 16;
 /// A database that has not connected by then is left out, and does not hold up the swap.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 
-const REQUEST_ID: u32 = 1;
-
 /// The trial on one endpoint.
 struct Trial<'a> {
     candidate: &'a Arc<Component>,
     incumbent: Option<&'a Arc<Component>>,
-    environment: &'a Arc<Environment>,
+    environment: Arc<Environment>,
 }
 
 /// It leaves the candidate with an index of each catalog that it was tried on.
@@ -44,7 +44,7 @@ pub async fn run(
     // All at once, so that silent databases cost one wait between them.
     let opened = join_all(environments.iter().map(|it| live_catalogs(it))).await;
     for (environment, (catalogs, notes)) in environments.iter().zip(opened) {
-        let trial = Trial { candidate, incumbent, environment };
+        let trial = Trial { candidate, incumbent, environment: Arc::clone(environment) };
         let failed = || format!("it fails the trial on {}", environment.endpoint.path);
         let (old, new) = trial.run(&catalogs).await.with_context(failed)?;
         let changes = old.map(|old| differences::between(&old, &new)).unwrap_or_default();
@@ -91,60 +91,64 @@ async fn live_catalogs(environment: &Environment) -> (Vec<OpenCatalog>, Vec<Stri
 
 impl Trial<'_> {
     /// Gives the tools of the incumbent, if it lists any, and those of the candidate.
-    async fn run(&self, catalogs: &[OpenCatalog]) -> Result<(Option<Vec<Value>>, Vec<Value>)> {
-        let hello = json!({
-            "protocolVersion": "2025-06-18",
-            "capabilities": {},
-            "clientInfo": {"name": "ivd-mcp trial", "version": env!("CARGO_PKG_VERSION")},
-        });
-        let welcome = self.ask(self.candidate, "initialize", &hello).await;
-        let welcome = welcome.and_then(|result| result).context("initialize")?;
-        ensure!(welcome["protocolVersion"].is_string(), "initialize: it gives no protocolVersion");
-
+    async fn run(
+        &self,
+        catalogs: &[OpenCatalog],
+    ) -> Result<(Option<Vec<ListedTool>>, Vec<ListedTool>)> {
+        let initialized = self.result(self.candidate, client::initialize()).await;
+        initialized.and_then(|result| client::check_initialized(&result)).context("initialize")?;
         let tools = self.tools(self.candidate).await.context("tools/list")?;
         let known = match self.incumbent {
             Some(incumbent) => self.tools(incumbent).await.ok(),
             None => None,
         };
-        let mut calls = Vec::new();
-        for tool in &tools {
-            let needs_database = tool["name"].as_str().is_some_and(|it| it.starts_with("ivd__"));
-            let is_known = known.iter().flatten().any(|old| {
-                old["name"] == tool["name"]
-                    && old["inputSchema"]["required"] == tool["inputSchema"]["required"]
-            });
-            match needs_database {
-                true => calls.extend(catalogs.iter().map(|it| (tool, Some(it), is_known))),
-                false => calls.push((tool, None, is_known)),
-            }
-        }
         for catalog in catalogs {
             self.index(catalog).await?;
         }
-        for batch in calls.chunks(CALLS_AT_ONCE) {
-            let mut running = Vec::new();
-            for (tool, catalog, is_known) in batch {
-                running.push(self.call(tool, *catalog, *is_known));
+
+        // With the endpoint pinned, a call reaches each database without having to name it.
+        let pin = |it: &OpenCatalog| Self {
+            environment: self.environment.pinned_to(&it.database),
+            ..*self
+        };
+        let pinned: Vec<_> = catalogs.iter().map(pin).collect();
+        let resources = match pinned.first() {
+            Some(trial) => trial.result(self.candidate, client::list_resources()).await.ok(),
+            None => None,
+        };
+        let resource = resources.as_ref().and_then(client::first_resource_in);
+
+        let mut calls = Vec::new();
+        for tool in &tools {
+            let is_known = known.iter().flatten().any(|old| {
+                old.name == tool.name
+                    && old.input_schema["required"] == tool.input_schema["required"]
+            });
+            let samples = |catalog| samples::arguments(&tool.input_schema, catalog, resource);
+            if needs_database(&tool.name) {
+                for (trial, catalog) in pinned.iter().zip(catalogs) {
+                    calls.push(trial.call(&tool.name, samples(Some(catalog)), is_known));
+                }
+            } else {
+                calls.push(self.call(&tool.name, samples(None), is_known));
             }
-            try_join_all(running).await?;
         }
+        while !calls.is_empty() {
+            try_join_all(calls.drain(..calls.len().min(CALLS_AT_ONCE))).await?;
+        }
+        drop(calls);
         Ok((known, tools))
     }
 
-    async fn tools(&self, component: &Arc<Component>) -> Result<Vec<Value>> {
-        let listing = self.ask(component, "tools/list", &json!({})).await??;
-        let tools = listing["tools"].as_array().context("it gives no list of tools")?;
+    async fn tools(&self, component: &Component) -> Result<Vec<ListedTool>> {
+        let tools = client::tools_in(&self.result(component, client::list_tools()).await?)?;
         ensure!(tools.len() <= MAX_TOOLS, "it lists more than {MAX_TOOLS} tools");
-        let is_whole = |tool: &Value| tool["name"].is_string() && tool["inputSchema"].is_object();
-        ensure!(tools.iter().all(is_whole), "it lists a tool without a name or an inputSchema");
-        Ok(tools.clone())
+        Ok(tools)
     }
 
     async fn index(&self, catalog: &OpenCatalog) -> Result<()> {
         let limits = &self.environment.limits;
-        let Err(fault) = self.candidate.blobs(catalog, limits).await else {
-            return Ok(());
-        };
+        let Err(fault) = self.candidate.blobs(catalog, limits).await else { return Ok(()) };
         // A catalog that is too large for either must not stand in the way of every swap.
         match self.incumbent {
             Some(incumbent) if incumbent.blobs(catalog, limits).await.is_err() => Ok(()),
@@ -152,50 +156,46 @@ impl Trial<'_> {
         }
     }
 
-    async fn call(
-        &self,
-        tool: &Value,
-        catalog: Option<&OpenCatalog>,
-        is_known: bool,
-    ) -> Result<()> {
-        let arguments = arguments::guess(&tool["inputSchema"], catalog);
-        let params = json!({"name": tool["name"], "arguments": arguments});
-        let call = |component| self.ask(component, "tools/call", &params);
-        let judged = async {
-            if call(self.candidate).await?.is_err()
-                && let Some(incumbent) = self.incumbent.filter(|_| is_known)
-                && matches!(call(incumbent).await, Ok(Ok(_)))
-            {
-                // Once more, since the database may have come back between the two.
-                call(self.candidate).await??;
-            }
-            anyhow::Ok(())
-        };
-        let name = printable(tool["name"].as_str().unwrap_or_default());
-        judged.await.with_context(|| format!("{name} with {arguments}"))
+    /// `is_known` says that the incumbent has a tool to compare with.
+    async fn call(&self, tool: &str, samples: Vec<Value>, is_known: bool) -> Result<()> {
+        let mut has_result = false;
+        for arguments in samples {
+            let request = || client::call_tool(tool, &arguments);
+            let judged = async {
+                let error = match self.ask(self.candidate, request()).await? {
+                    Ok(result) => {
+                        has_result = true;
+                        return client::check_called(&result);
+                    }
+                    Err(error) => error,
+                };
+                // Having taken one kind of text, it may well refuse the other kinds.
+                let is_excused = has_result && error.code == Some(INVALID_PARAMS.into());
+                if let Some(incumbent) = self.incumbent.filter(|_| is_known && !is_excused)
+                    && self.result(incumbent, request()).await.is_ok()
+                {
+                    // Once more, since the database may have come back between the two.
+                    self.result(self.candidate, request()).await?;
+                }
+                Ok(())
+            };
+            judged.await.with_context(|| {
+                let database = self.environment.endpoint.pin.as_ref().map(|it| format!(" on {it}"));
+                format!("{}{} with {arguments}", printable(tool), database.unwrap_or_default())
+            })?;
+        }
+        Ok(())
     }
 
-    /// The outer error is a fault. The inner one is an error that the component gave in good form.
-    async fn ask(
-        &self,
-        component: &Arc<Component>,
-        method: &str,
-        params: &Value,
-    ) -> Result<Result<Value>> {
-        let body = json!({"jsonrpc": "2.0", "id": REQUEST_ID, "method": method, "params": params});
-        let message = Message { body: body.to_string().into(), ..Message::default() };
-        let outcome = component.answer(self.environment, &message).await;
-        let reply = outcome.reply.map_err(|fault| anyhow!("it {fault}"))?;
-        let mut reply: Value = serde_json::from_slice(reply.response.body()).unwrap_or_default();
-        ensure!(reply["id"] == REQUEST_ID, "its reply does not carry the request's id");
-        let error = match &reply["result"] {
-            Value::Null => &reply["error"]["message"],
-            result if result["isError"] == true => &result["content"][0]["text"],
-            result if method == "tools/call" && !result["content"].is_array() => {
-                bail!("its result has no content")
-            }
-            _ => return Ok(Ok(reply["result"].take())),
-        };
-        Ok(Err(anyhow!("it answers with the error {}", printable(&error.to_string()))))
+    async fn result(&self, component: &Component, request: Bytes) -> Result<Value> {
+        let answer = self.ask(component, request).await?;
+        answer.map_err(|error| anyhow!("it answers with the error {:?}", printable(&error.message)))
+    }
+
+    /// The outer error is a fault.
+    async fn ask(&self, component: &Component, body: Bytes) -> Result<Result<Value, ErrorReply>> {
+        let outcome =
+            component.answer(&self.environment, &Message { body, ..Message::default() }).await;
+        client::result_of(outcome.reply.map_err(|fault| anyhow!("it {fault}"))?.response.body())
     }
 }

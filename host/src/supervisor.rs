@@ -1,8 +1,8 @@
 //! What runs beside the requests of a server.
 
-use super::{Host, watch};
 use crate::admin;
 use crate::config::component::Source;
+use crate::host::{Host, watch};
 use crate::swap::{blocking, oci};
 use anyhow::Result;
 use std::collections::HashMap;
@@ -16,7 +16,7 @@ use tokio::time::timeout;
 #[derive(Debug)]
 pub struct Supervisor {
     tasks: JoinSet<()>,
-    _attendance: Option<File>,
+    _registration: Option<File>,
 }
 
 impl Host {
@@ -33,21 +33,23 @@ impl Host {
 
     /// As [`Self::supervise`], without the admin listener.
     pub(crate) fn supervise_files(&self) -> Supervisor {
-        let store = &self.0.journal.store;
-        store.begin_saving();
+        let folder = &self.journal().folder;
+        folder.begin_saving();
         // No warning yet: a read-only folder matters only once there is a swap to remember.
-        let attendance = store.attend().inspect_err(|error| tracing::info!("{error:#}"));
+        let registration =
+            folder.register_server().inspect_err(|error| tracing::info!("{error:#}"));
         let mut tasks = JoinSet::new();
         tasks.spawn(follow_files(self.clone()));
         tasks.spawn(poll_registries(self.clone()));
-        Supervisor { tasks, _attendance: attendance.ok().flatten() }
+        Supervisor { tasks, _registration: registration.ok().flatten() }
     }
 }
 
 async fn follow_files(host: Host) {
     // Saves what the start found, so that the next has something to fall back on.
     let (journal, slot) = (Arc::clone(host.journal()), host.state().slots.first().cloned());
-    let save = move || slot.map_or(Ok(()), |it| journal.store.update(&it.post.name, None, |_| {}));
+    let save =
+        move || slot.map_or(Ok(()), |it| journal.folder.update(&it.config.name, None, |_| {}));
     let _ = blocking(save).await;
     watch::run(host).await;
 }
@@ -59,9 +61,9 @@ async fn poll_registries(host: Host) {
     loop {
         let (tags, interval) = {
             let state = host.state();
-            let tags = state.slots.iter().filter_map(|slot| match &slot.post.source {
+            let tags = state.slots.iter().filter_map(|slot| match &slot.config.source {
                 Source::Oci(reference) if reference.digest().is_none() => {
-                    Some((slot.post.name.clone(), reference.clone()))
+                    Some((slot.config.name.clone(), reference.clone()))
                 }
                 _ => None,
             });

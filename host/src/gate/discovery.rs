@@ -14,15 +14,15 @@ const MAX_REDIRECTS: usize = 3;
 pub async fn keys_url(issuer: &str) -> Result<Url> {
     let url = Url::parse(issuer)?;
     let (origin, path) = (url.origin().ascii_serialization(), url.path().trim_end_matches('/'));
-    let mut places = vec![
+    let mut candidates = vec![
         format!("{origin}/.well-known/oauth-authorization-server{path}"),
         format!("{origin}/.well-known/openid-configuration{path}"),
         format!("{origin}{path}/.well-known/openid-configuration"),
     ];
-    places.dedup();
+    candidates.dedup();
     let mut failures = Vec::new();
-    for place in places {
-        match keys_url_at(&Url::parse(&place)?, issuer).await {
+    for location in candidates {
+        match keys_url_at(&Url::parse(&location)?, issuer).await {
             Ok(url) => return Ok(url),
             Err(error) => failures.push(format!("{error:#}")),
         }
@@ -30,16 +30,16 @@ pub async fn keys_url(issuer: &str) -> Result<Url> {
     bail!("{}. Check `issuer`, or set `jwks_url`", failures.join("; "))
 }
 
-async fn keys_url_at(place: &Url, issuer: &str) -> Result<Url> {
+async fn keys_url_at(location: &Url, issuer: &str) -> Result<Url> {
     #[derive(Deserialize)]
     struct Metadata {
         issuer: String,
         jwks_uri: String,
     }
-    let metadata: Metadata = serde_json::from_slice(&download(place).await?)
-        .with_context(|| format!("{place} is not an issuer's metadata"))?;
-    ensure!(metadata.issuer == issuer, "{place} spells the issuer {:?}", metadata.issuer);
-    secure_url(&metadata.jwks_uri).map_err(|why| anyhow!("the jwks_uri at {place} {why}"))
+    let metadata: Metadata = serde_json::from_slice(&download(location).await?)
+        .with_context(|| format!("{location} is not an issuer's metadata"))?;
+    ensure!(metadata.issuer == issuer, "{location} spells the issuer {:?}", metadata.issuer);
+    secure_url(&metadata.jwks_uri).map_err(|why| anyhow!("the jwks_uri at {location} {why}"))
 }
 
 /// `url` has passed [`secure_url`], and no redirect leads to one that would not.

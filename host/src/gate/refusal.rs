@@ -28,7 +28,7 @@ impl Refusal {
 
 impl From<Refusal> for Response<Bytes> {
     fn from(refusal: Refusal) -> Self {
-        let mut response = crate::envelope::refusal(refusal.status, refusal.why);
+        let mut response = crate::mcp::refusal(refusal.status, refusal.why);
         response.headers_mut().extend(refusal.header);
         response
     }

@@ -1,7 +1,7 @@
 //! Tokens as HTTP carries them and asks for them (RFC 6750), and those that the config lists.
 
+use super::Refusal;
 use crate::config::access::Token;
-use crate::server::refusal::Refusal;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use http::StatusCode;
 use http::header::{AUTHORIZATION, HeaderMap, HeaderValue, RETRY_AFTER, WWW_AUTHENTICATE};

@@ -10,42 +10,42 @@ use parking_lot::Mutex;
 use std::sync::Arc;
 
 /// One for each endpoint is plenty. Older ones are left from configs that were since reloaded.
-const MAX_VIEWS: usize = 256;
+const MAX_COPIES: usize = 256;
 
-type View = Shared<BoxFuture<'static, Result<Arc<Snapshot>>>>;
+type Narrowed = Shared<BoxFuture<'static, Result<Arc<Snapshot>>>>;
 
-pub struct Views {
+pub struct Snapshots {
     whole: Arc<Snapshot>,
-    narrowed: Mutex<Vec<(Visibility, View)>>,
+    narrowed: Mutex<Vec<(Visibility, Narrowed)>>,
 }
 
-impl Views {
+impl Snapshots {
     pub fn new(snapshot: Snapshot) -> Self {
         Self { whole: Arc::new(snapshot), narrowed: Mutex::default() }
     }
 
-    /// Builds each view once, when it is first asked for.
+    /// Builds each copy once, when it is first asked for.
     pub async fn get(&self, visibility: &Visibility) -> Result<Arc<Snapshot>> {
         if visibility.shows_all() {
             return Ok(Arc::clone(&self.whole));
         }
-        self.view(visibility).await
+        self.narrowed(visibility).await
     }
 
-    fn view(&self, visibility: &Visibility) -> View {
+    fn narrowed(&self, visibility: &Visibility) -> Narrowed {
         let mut narrowed = self.narrowed.lock();
-        if let Some((_, view)) = narrowed.iter().find(|(known, _)| known == visibility) {
-            return view.clone();
+        if let Some((_, copy)) = narrowed.iter().find(|(known, _)| known == visibility) {
+            return copy.clone();
         }
         let (whole, patterns) = (Arc::clone(&self.whole), visibility.clone());
         let work = tokio::task::spawn_blocking(move || Ok(Arc::new(patterns.apply(&whole)?)));
         let crashed =
             |_| Err(DatabaseError::Query("its patterns could not be applied; see the log".into()));
-        let view = work.map(move |done| done.unwrap_or_else(crashed)).boxed().shared();
-        if narrowed.len() == MAX_VIEWS {
+        let copy = work.map(move |done| done.unwrap_or_else(crashed)).boxed().shared();
+        if narrowed.len() == MAX_COPIES {
             drop(narrowed.remove(0));
         }
-        narrowed.push((visibility.clone(), view.clone()));
-        view
+        narrowed.push((visibility.clone(), copy.clone()));
+        copy
     }
 }

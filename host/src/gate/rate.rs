@@ -1,7 +1,7 @@
 //! A rate limit for each caller, in bounded memory.
 
+use super::Refusal;
 use crate::config::access::Rate;
-use crate::server::refusal::Refusal;
 use governor::clock::Clock;
 use governor::{DefaultDirectRateLimiter, DefaultKeyedRateLimiter, Quota, RateLimiter};
 use http::StatusCode;

@@ -22,8 +22,8 @@ const WRITER_LOCK: &str = "writer.lock";
 /// Shared by the running servers, so that a command can tell whether there is one.
 const SERVERS_LOCK: &str = "servers.lock";
 
-pub struct Store {
-    folder: Option<PathBuf>,
+pub struct StateFolder {
+    path: Option<PathBuf>,
     /// Off at first: a command that only asks something must leave no trace.
     is_saving: AtomicBool,
     /// By slot. It has a lock of its own, so that a reader never waits for the disk.
@@ -45,16 +45,16 @@ struct Stored<Slots> {
     slots: Slots,
 }
 
-impl Store {
-    pub fn open(folder: Option<PathBuf>) -> Result<Self> {
+impl StateFolder {
+    pub fn open(path: Option<PathBuf>) -> Result<Self> {
         let (is_saving, histories, disk) = Default::default();
-        let store = Self { folder, is_saving, histories, disk };
-        store.refresh()?;
-        Ok(store)
+        let folder = Self { path, is_saving, histories, disk };
+        folder.refresh()?;
+        Ok(folder)
     }
 
     pub fn history_file(&self) -> Option<PathBuf> {
-        Some(self.folder.as_ref()?.join(HISTORY))
+        Some(self.path.as_ref()?.join(HISTORY))
     }
 
     pub fn history(&self, slot: &str) -> History {
@@ -79,8 +79,8 @@ impl Store {
         change: impl FnOnce(&mut History),
     ) -> Result<()> {
         let mut disk = self.disk.lock();
-        let folder = self.folder.as_deref().filter(|_| self.is_saving.load(Ordering::Relaxed));
-        let turn = folder.map(|folder| lock(folder, WRITER_LOCK, File::lock)).transpose();
+        let folder = self.path.as_deref().filter(|_| self.is_saving.load(Ordering::Relaxed));
+        let writer = folder.map(|folder| lock(folder, WRITER_LOCK, File::lock)).transpose();
         let read = self.read(&mut disk);
         let slots = {
             let mut histories = self.histories.lock();
@@ -91,7 +91,7 @@ impl Store {
         disk.unsaved.extend(artifact.map(|artifact| (artifact.id, artifact)));
         disk.unsaved.retain(|id, _| *id != Id::BuiltIn && named.contains(id));
         let Some(folder) = folder else { return Ok(()) };
-        let _turn = read.and(turn)?;
+        let _writer = read.and(writer)?;
 
         // Components first, so that a history never names one that is not there.
         disk.unsaved.values().try_for_each(|it| it.write(&folder.join(file_name(it.id))))?;
@@ -113,20 +113,20 @@ impl Store {
         if let Some(unsaved) = self.disk.lock().unsaved.get(&id) {
             return Ok(unsaved.clone());
         }
-        let path = self.folder.as_ref().context("it is no longer kept")?.join(file_name(id));
+        let path = self.path.as_ref().context("it is no longer kept")?.join(file_name(id));
         let artifact = Artifact::read(&path, max_bytes).context(path.display().to_string())?;
         ensure!(artifact.id == id, "{} is damaged", path.display());
         Ok(artifact)
     }
 
     /// Tells commands that a server follows this folder, for as long as the file is open.
-    pub fn attend(&self) -> Result<Option<File>> {
-        self.folder.as_deref().map(|it| lock(it, SERVERS_LOCK, File::lock_shared)).transpose()
+    pub fn register_server(&self) -> Result<Option<File>> {
+        self.path.as_deref().map(|it| lock(it, SERVERS_LOCK, File::lock_shared)).transpose()
     }
 
     #[cfg(feature = "cli")]
-    pub fn is_attended(&self) -> bool {
-        let file = self.folder.as_ref().and_then(|it| File::open(it.join(SERVERS_LOCK)).ok());
+    pub fn has_running_server(&self) -> bool {
+        let file = self.path.as_ref().and_then(|it| File::open(it.join(SERVERS_LOCK)).ok());
         file.is_some_and(|file| matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock)))
     }
 

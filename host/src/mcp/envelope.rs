@@ -1,21 +1,17 @@
-//! The little of JSON-RPC that the host knows: enough for its logs, allow-lists and own replies.
+//! The outside of a message: enough for the host's logs, allow-lists and own replies.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, reason = "some is for stdio alone"))]
 
+use super::TOOLS_CALL;
 use bytes::Bytes;
 use http::header::{CONTENT_TYPE, HeaderValue};
 use http::{Response, StatusCode};
+use ivd_protocol::{
+    FIRST_MODERN_REVISION, INVALID_PARAMS, INVALID_REQUEST, PARSE_ERROR, without_byte_order_mark,
+};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use std::borrow::Cow;
-
-const PARSE_ERROR: i32 = -32700;
-pub const INVALID_REQUEST: i32 = -32600;
-pub const METHOD_NOT_FOUND: i32 = -32601;
-pub const INVALID_PARAMS: i32 = -32602;
-pub const INTERNAL_ERROR: i32 = -32603;
-
-/// Windows tools put it before UTF-8.
-pub const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 
 /// It is empty where the body is no JSON-RPC message. Saying so is the component's job.
 #[derive(Default, Deserialize)]
@@ -64,7 +60,7 @@ fn from_object<'a, T: Deserialize<'a>>(json: &'a [u8]) -> Option<T> {
 
 impl<'a> Envelope<'a> {
     pub fn read(body: &'a [u8]) -> Self {
-        let body = body.strip_prefix(BYTE_ORDER_MARK).unwrap_or(body);
+        let body = without_byte_order_mark(body);
         match from_object::<Self>(body) {
             Some(envelope) => Self { known: envelope.params().unwrap_or_default(), ..envelope },
             None => {
@@ -90,13 +86,13 @@ impl<'a> Envelope<'a> {
     }
 
     /// Its `params`, as any type.
-    pub fn params<T: Deserialize<'a>>(&self) -> Option<T> {
+    pub(super) fn params<T: Deserialize<'a>>(&self) -> Option<T> {
         from_object(self.params?.get().as_bytes())
     }
 
     /// The tool of a `tools/call`.
     pub fn tool(&self) -> Option<Cow<'a, str>> {
-        let name = self.known.name.as_ref().filter(|_| self.method() == Some("tools/call"))?;
+        let name = self.known.name.as_ref().filter(|_| self.method() == Some(TOOLS_CALL))?;
         Some(name.0.clone())
     }
 
@@ -104,10 +100,8 @@ impl<'a> Envelope<'a> {
         self.known.meta.and_then(|meta| from_object(meta.get().as_bytes())).unwrap_or_default()
     }
 
-    /// Whether it speaks MCP 2026-07-28 or later.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only stdio asks"))]
-    pub fn is_modern(&self) -> bool {
-        self.meta().revision.is_some_and(|revision| &*revision.0 >= "2026-07-28")
+    pub(super) fn is_modern(&self) -> bool {
+        self.meta().revision.is_some_and(|revision| &*revision.0 >= FIRST_MODERN_REVISION)
     }
 
     /// The trace context in its `_meta`, which is where a client with no headers puts it.
@@ -123,7 +117,7 @@ impl<'a> Envelope<'a> {
                 "This is no JSON-RPC message. Send one JSON object in UTF-8, with each key once.";
             return Some(self.error(StatusCode::BAD_REQUEST, code, why));
         }
-        (self.method() == Some("tools/call") && self.known.name.is_none()).then(|| {
+        (self.method() == Some(TOOLS_CALL) && self.known.name.is_none()).then(|| {
             let why = "The request needs `name`, once and as a string: one from tools/list.";
             self.error(StatusCode::OK, INVALID_PARAMS, why)
         })
@@ -143,8 +137,21 @@ impl<'a> Envelope<'a> {
         response
     }
 
+    /// The reply to a call of a tool that the host itself runs.
+    pub fn tool_result(&self, text: Result<String, String>) -> Response<Bytes> {
+        let (Ok(words) | Err(words)) = &text;
+        let mut result = json!({"content": [{"type": "text", "text": words}]});
+        if text.is_err() {
+            result["isError"] = true.into();
+        }
+        if self.is_modern() {
+            result["resultType"] = "complete".into();
+        }
+        Response::new(self.response("result", &result))
+    }
+
     /// The response to this message, whose `key` is `result` or `error`.
-    pub fn response(&self, key: &str, value: &Value) -> Bytes {
+    fn response(&self, key: &str, value: &Value) -> Bytes {
         let id = self.id().map_or("null", RawValue::get);
         format!(r#"{{"jsonrpc":"2.0","id":{id},"{key}":{value}}}"#).into()
     }
@@ -157,7 +164,7 @@ pub fn refusal(status: StatusCode, message: &str) -> Response<Bytes> {
 
 /// How a component answered.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Verdict {
+pub enum ReplyKind {
     Ok,
     /// A result with `isError`.
     ToolError,
@@ -165,7 +172,7 @@ pub enum Verdict {
     Error,
 }
 
-impl Verdict {
+impl ReplyKind {
     /// There is none where the body is no JSON-RPC response.
     pub fn of(reply: &[u8]) -> Option<Self> {
         #[derive(Deserialize)]

@@ -4,11 +4,10 @@ mod credentials;
 mod discovery;
 mod keys;
 mod oauth;
+mod peer;
 mod rate;
+mod refusal;
 
-use super::Peer;
-use super::body::MAX_LARGE_BODIES;
-use super::refusal::Refusal;
 use crate::Config;
 use crate::config::endpoint::Endpoint;
 use crate::config::http::Proxy;
@@ -20,13 +19,18 @@ use http::StatusCode;
 use http::header::{HeaderMap, HeaderName};
 pub use oauth::METADATA_PATH;
 use oauth::ResourceServer;
+pub use peer::Peer;
 use rate::{Account, RateLimit};
+pub use refusal::Refusal;
 use std::net::IpAddr;
 use std::sync::Arc;
 use tokio::sync::Semaphore;
 
 /// A name from a token or a proxy is cut to this in the log.
 const MAX_NAME_BYTES: usize = 128;
+
+/// The large bodies that one endpoint holds at once, or every connection could hold 4 MB.
+const MAX_LARGE_BODIES: usize = 64;
 
 pub struct Gate {
     path: String,
@@ -37,7 +41,7 @@ pub struct Gate {
     identity_header: Option<HeaderName>,
     trusted_proxies: Vec<Proxy>,
     rate_limit: Option<Arc<RateLimit>>,
-    pub(super) large_bodies: Arc<Semaphore>,
+    pub large_bodies: Arc<Semaphore>,
 }
 
 impl Gate {
@@ -75,12 +79,12 @@ impl Gate {
     }
 
     /// There is none without OAuth.
-    pub(super) fn metadata(&self) -> Option<&Bytes> {
+    pub fn metadata(&self) -> Option<&Bytes> {
         self.oauth.as_ref().map(|oauth| &oauth.metadata)
     }
 
     /// Gives the caller's name for the log, or logs why it was refused.
-    pub(super) async fn admit(
+    pub async fn admit(
         &self,
         headers: &HeaderMap,
         peer: Peer,

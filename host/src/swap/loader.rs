@@ -1,31 +1,17 @@
 //! Turns a source or an artifact into a component that can run.
 
 use super::artifact::{Artifact, Id};
-use super::{Store, blocking, oci, trust};
+use super::{Journal, blocking, oci, trust};
 use crate::Config;
 use crate::config::component::{self, Source};
 use crate::sandbox::{Component, Sandbox};
 use anyhow::Result;
 use parking_lot::Mutex;
 use std::collections::HashMap;
-use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Weak};
-use tokio::sync::{mpsc, watch};
-
-/// What the slots of a host share, and no reload replaces.
-pub struct Journal {
-    pub store: Store,
-    /// Wakes after each swap, rollback and reload.
-    pub changes: watch::Sender<()>,
-    /// Asks the host to record the rollback of a component that has failed its probation.
-    pub alarm: mpsc::Sender<()>,
-    pub swaps: AtomicU64,
-    pub refusals: AtomicU64,
-    pub rollbacks: AtomicU64,
-}
 
 /// What the slots share under one version of the config.
-pub struct Workshop {
+pub struct ComponentLoader {
     pub journal: Arc<Journal>,
     pub settings: component::Component,
     pub max_bytes: u64,
@@ -34,21 +20,14 @@ pub struct Workshop {
     compiled: Arc<Mutex<HashMap<Id, Weak<Component>>>>,
 }
 
-/// A component that is trusted, compiled, and fits the world.
+/// A component that has passed the keys, is compiled, and fits the world.
 #[derive(Clone)]
-pub struct Loaded {
+pub struct Trusted {
     pub id: Id,
     pub component: Arc<Component>,
 }
 
-impl Journal {
-    pub fn new(store: Store, alarm: mpsc::Sender<()>) -> Arc<Self> {
-        let (changes, swaps, refusals, rollbacks) = Default::default();
-        Arc::new(Self { store, changes, alarm, swaps, refusals, rollbacks })
-    }
-}
-
-impl Workshop {
+impl ComponentLoader {
     /// Keeps the sandbox of `previous` where it suits the new limits.
     pub fn new(
         config: &Config,
@@ -79,20 +58,20 @@ impl Workshop {
     }
 
     /// The only way to the compiler, so that nothing reaches it unverified.
-    pub async fn compile(self: &Arc<Self>, artifact: &Artifact) -> Result<Loaded> {
-        let (workshop, artifact) = (Arc::clone(self), artifact.clone());
+    pub async fn compile(self: &Arc<Self>, artifact: &Artifact) -> Result<Trusted> {
+        let (loader, artifact) = (Arc::clone(self), artifact.clone());
         blocking(move || {
             let id = artifact.id;
             if id != Id::BuiltIn {
-                Artifact::check_size(artifact.wasm.len() as u64, workshop.max_bytes)?;
+                Artifact::check_size(artifact.wasm.len() as u64, loader.max_bytes)?;
             }
-            trust::verify(&artifact, &workshop.settings.trusted_keys)?;
-            if let Some(component) = workshop.in_use(id) {
-                return Ok(Loaded { id, component });
+            trust::verify(&artifact, &loader.settings.trusted_keys)?;
+            if let Some(component) = loader.in_use(id) {
+                return Ok(Trusted { id, component });
             }
-            let component = workshop.sandbox.compile(&artifact.wasm)?;
-            workshop.compiled.lock().insert(id, Arc::downgrade(&component));
-            Ok(Loaded { id, component })
+            let component = loader.sandbox.compile(&artifact.wasm)?;
+            loader.compiled.lock().insert(id, Arc::downgrade(&component));
+            Ok(Trusted { id, component })
         })
         .await
     }
@@ -100,11 +79,11 @@ impl Workshop {
     /// The file of a component that a history names.
     pub async fn stored(&self, id: Id) -> Result<Artifact> {
         let (journal, max_bytes) = (Arc::clone(&self.journal), self.max_bytes);
-        blocking(move || journal.store.artifact(id, max_bytes)).await
+        blocking(move || journal.folder.artifact(id, max_bytes)).await
     }
 
     /// A component that a history names. It is verified again, since the keys may have changed.
-    pub async fn load(self: &Arc<Self>, id: Id) -> Result<Loaded> {
+    pub async fn load(self: &Arc<Self>, id: Id) -> Result<Trusted> {
         self.compile(&self.stored(id).await?).await
     }
 
