@@ -22,7 +22,7 @@ macro_rules! define_answers {
             pub shows_source: bool,
         }
 
-        impl Answers<'_> {
+        impl<'a> Answers<'a> {
             pub fn summary(self, database: &str, stale_seconds: Option<u32>) -> model::Summary {
                 let catalog = self.snapshot.catalog();
                 model::Summary {
@@ -81,15 +81,17 @@ macro_rules! define_answers {
             }
 
             pub fn columns(self, table: u32) -> Vec<model::Column> {
-                self.rows(table, |table| &table.columns, column)
+                let rows = self.rows(table, |table| &table.columns, column);
+                with_prose_cut(rows, |row| [&mut row.description])
             }
 
             pub fn constraints(self, table: u32) -> Vec<model::Constraint> {
-                self.rows(table, |table| &table.constraints, constraint)
+                self.rows(table, |table| &table.constraints, constraint).collect()
             }
 
             pub fn attributes(self, table: u32) -> Vec<model::Attribute> {
-                self.rows(table, |table| &table.attributes, attribute)
+                let rows = self.rows(table, |table| &table.attributes, attribute);
+                with_prose_cut(rows, |row| [&mut row.value])
             }
 
             pub fn codes(self, table: u32, storage_prefix: Option<&str>) -> Vec<model::CodeList> {
@@ -120,7 +122,8 @@ macro_rules! define_answers {
             }
 
             pub fn captions(self, table: u32) -> Vec<model::Caption> {
-                self.rows(table, |table| &table.captions, caption)
+                let rows = self.rows(table, |table| &table.captions, caption);
+                with_prose_cut(rows, |row| [&mut row.description])
             }
 
             pub fn ref_tables(
@@ -248,26 +251,23 @@ macro_rules! define_answers {
                     attribute_value: hit.attribute_value.map(str::to_owned),
                     extra: fields(&hit.object.extra),
                 });
-                query::HitPage { hits: hits.collect(), total: page.total }
+                let hits =
+                    with_prose_cut(hits, |hit| [&mut hit.description, &mut hit.attribute_value]);
+                query::HitPage { hits, total: page.total }
             }
 
             fn tables_by_id(self, ids: Vec<u32>) -> Vec<model::Table> {
-                ids.into_iter().filter_map(|id| self.table(id)).collect()
+                let tables = ids.into_iter().filter_map(|id| self.table(id));
+                with_prose_cut(tables, |table| [&mut table.description])
             }
 
-            fn rows<Stored, Row>(
+            fn rows<Stored: 'a, Row>(
                 self,
                 table: u32,
                 part: fn(&stored::Table) -> &[Stored],
                 convert: fn(&Stored) -> Row,
-            ) -> Vec<Row> {
-                self.snapshot
-                    .table(table)
-                    .map(part)
-                    .unwrap_or_default()
-                    .iter()
-                    .map(convert)
-                    .collect()
+            ) -> impl Iterator<Item = Row> {
+                self.snapshot.table(table).map(part).unwrap_or_default().iter().map(convert)
             }
 
             fn source(self, text: Option<&str>) -> Option<String> {
@@ -311,6 +311,27 @@ macro_rules! define_answers {
             found
                 .map(|(key, bytes)| query::Blob { key: key.to_owned(), bytes: bytes.to_vec() })
                 .collect()
+        }
+
+        /// Past its first 2 MiB of `prose`, an answer gives only the start of each text. Otherwise a
+        /// page of long descriptions could fill the guest's memory.
+        fn with_prose_cut<Row, const TEXTS: usize>(
+            rows: impl Iterator<Item = Row>,
+            prose: fn(&mut Row) -> [&mut Option<String>; TEXTS],
+        ) -> Vec<Row> {
+            const LEAST_BYTES: usize = 1_000;
+            let mut room: usize = 2 << 20;
+            let cut = |mut row| {
+                for text in prose(&mut row).into_iter().flatten() {
+                    let end = text.floor_char_boundary(room.max(LEAST_BYTES));
+                    if end < text.len() {
+                        *text = format!("{}… [{} bytes in all]", &text[..end], text.len());
+                    }
+                    room = room.saturating_sub(end);
+                }
+                row
+            };
+            rows.map(cut).collect()
         }
 
         fn window(wanted: query::Window) -> Window {

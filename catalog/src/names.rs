@@ -7,15 +7,16 @@ use wildmatch::WildMatch;
 /// A name without its case. `i`, `I`, `İ` and `ı` are one letter, as people type them for one
 /// another wherever a Turkish keyboard meets an ASCII schema.
 pub fn fold_case(name: &str) -> String {
-    if name.is_ascii() {
-        return name.to_ascii_lowercase();
-    }
+    if name.is_ascii() { name.to_ascii_lowercase() } else { folded_letters(name).collect() }
+}
+
+fn folded_letters(name: &str) -> impl Iterator<Item = char> {
     let letter = |letter| match letter {
         'İ' | 'ı' => 'i',
         'ς' => 'σ',
         other => other,
     };
-    name.nfc().map(letter).flat_map(char::to_lowercase).collect()
+    name.nfc().map(letter).flat_map(char::to_lowercase)
 }
 
 /// Text without its case and accents: `MÜŞTERİ` becomes `musteri`.
@@ -27,9 +28,15 @@ pub fn fold_accents(text: &str) -> String {
     folded.nfd().filter(|letter| !is_combining_mark(*letter)).collect()
 }
 
-/// Whether two names differ in case at most.
+/// Whether two names differ in case at most. It takes no longer than the shorter one is long, so
+/// a caller's huge text may be compared with every name of a catalog.
 pub fn same(a: &str, b: &str) -> bool {
-    a.eq_ignore_ascii_case(b) || (!(a.is_ascii() && b.is_ascii()) && fold_case(a) == fold_case(b))
+    // No letter takes this many times the bytes of another that folds alike.
+    const MAX_RATIO: usize = 8;
+    a.eq_ignore_ascii_case(b)
+        || (a.len().max(b.len()) <= MAX_RATIO * a.len().min(b.len())
+            && !(a.is_ascii() && b.is_ascii())
+            && folded_letters(a).eq(folded_letters(b)))
 }
 
 /// The positions of the names that `wanted` means: the exact one, or else all in another case.
@@ -145,6 +152,16 @@ mod tests {
     fn names_keep_their_accents_and_search_text_loses_them() {
         assert!(!same("ŞUBE", "sube"));
         assert_eq!(fold_accents("MÜŞTERİ Çağrısı"), "musteri cagrisi");
+    }
+
+    #[test]
+    fn names_that_fold_alike_are_the_same_however_many_bytes_they_take() {
+        for letter in '\0'..='\u{FFFF}' {
+            let (whole, parts) = (letter.to_string(), letter.nfd().collect::<String>());
+            assert!(same(&whole, &parts), "{letter:?}");
+            let folded = fold_case(&whole);
+            assert_eq!(same(&parts, &folded), fold_case(&folded) == folded, "{letter:?}");
+        }
     }
 
     #[test]

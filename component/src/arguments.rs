@@ -78,6 +78,10 @@ impl Parameter {
         Self { max_bytes, ..self }
     }
 
+    pub(crate) fn is_integer(&self) -> bool {
+        matches!(self.kind, Kind::Integer { .. })
+    }
+
     pub(crate) fn refuse(&self, problem: impl std::fmt::Display) -> ToolError {
         let remedy = match self.kind {
             Kind::Text | Kind::List => self.description.to_owned(),

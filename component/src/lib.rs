@@ -14,6 +14,7 @@ mod http;
 mod index;
 mod json;
 mod mcp;
+mod oversize;
 mod relationships;
 mod rows;
 mod tool;

@@ -18,7 +18,7 @@ struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 
 /// The members of an object, with their values still unparsed.
 #[derive(Default)]
-pub struct Members<'a>(Vec<(Cow<'a, str>, &'a RawValue)>);
+pub struct Members<'a>(pub Vec<(Cow<'a, str>, &'a RawValue)>);
 
 impl<'a> Members<'a> {
     /// Reads an object. An absent one is empty. The error says what is wrong with it.

@@ -6,6 +6,7 @@ use super::{prompts, resources, uri};
 use crate::error::excerpt;
 use crate::json::Members;
 use crate::query::{self, Window};
+use crate::rows::MAX_RESULT_BYTES;
 use crate::toolbox::Toolbox;
 use crate::tools::{describe_table, help, list_databases, list_tables, search_objects};
 use crate::{Arguments, Database, Parameter, STORAGE_PREFIX, guides};
@@ -36,7 +37,12 @@ pub fn complete(params: &Members<'_>, toolbox: Toolbox) -> Result<Value, RpcErro
     // Someone is still typing, so a name that matches nothing is no error.
     let fits = variables.contains(&&*name).then(|| fits(&name, typed.trim(), &others, toolbox));
     let Fits { mut names, total } = fits.flatten().unwrap_or_default();
+    let mut bytes = 0;
     names.truncate(MAX_VALUES as usize);
+    names.retain(|name| {
+        bytes += name.len();
+        bytes <= MAX_RESULT_BYTES
+    });
     Ok(json!({"completion": {"hasMore": total > names.len(), "values": names, "total": total}}))
 }
 

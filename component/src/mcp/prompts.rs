@@ -5,6 +5,7 @@ use super::message::{object, required_text};
 use super::resources;
 use crate::error::excerpt;
 use crate::json::Members;
+use crate::oversize::fit_text;
 use crate::toolbox::Toolbox;
 use crate::tools::{
     check_sql, describe_table, effective_attributes, find_tables, join_path, search_objects,
@@ -120,8 +121,8 @@ pub fn get(params: &Members<'_>, toolbox: Toolbox) -> Result<Value, RpcError> {
     Ok(json!({"description": prompt.description, "messages": messages.collect::<Vec<_>>()}))
 }
 
-fn text(text: impl AsRef<str>) -> Value {
-    json!({"type": "text", "text": text.as_ref()})
+fn text(text: String) -> Value {
+    json!({"type": "text", "text": fit_text(text)})
 }
 
 fn attach(contents: Value) -> Value {

@@ -8,6 +8,7 @@ use crate::error::excerpt;
 use crate::guides::{self, shorten};
 use crate::json::Members;
 use crate::query::Window;
+use crate::rows::MAX_RESULT_BYTES;
 use crate::toolbox::Toolbox;
 use crate::tools::{describe_table, effective_attributes, help, list_tables};
 use crate::{Database, STORAGE_PREFIX, ToolError};
@@ -91,27 +92,41 @@ pub fn templates(toolbox: Toolbox) -> Value {
     json!({"resourceTemplates": offered(toolbox).map(listing).collect::<Vec<_>>()})
 }
 
-/// The guides, then the default database's tables from number `start`.
+/// One page of the guides and then the default database's tables, from number `start`.
 pub fn list(start: u32, toolbox: Toolbox) -> Value {
-    let (mut resources, mut result) = (Vec::new(), json!({}));
-    if start == 0 && toolbox.offers(HELP.tool) && toolbox.offers(help::INDEX.name) {
-        let topics = guides::topics();
-        resources.extend(topics.iter().map(|it| HELP.listing(&[&it.name], Some(it.summary()))));
-    }
+    let shows_guides = toolbox.offers(HELP.tool) && toolbox.offers(help::INDEX.name);
+    let topics = if shows_guides { guides::topics() } else { Vec::new() };
+    let mut total = topics.len() as u32;
+    let mut tables = Vec::new();
     let shows_tables = toolbox.offers(TABLE.tool) && toolbox.offers(list_tables::TOOL.name);
     // Clients ask as they connect, and some give up on a server whose list fails.
     if shows_tables && let Ok(database) = Database::named(None) {
-        let window = Window { offset: start, limit: TABLES_PER_PAGE };
+        let window = Window { offset: start.saturating_sub(total), limit: TABLES_PER_PAGE };
         let page = database.catalog.tables(None, Some(STORAGE_PREFIX), window);
-        resources.extend(page.tables.iter().map(|table| {
+        tables.extend(page.tables.iter().map(|table| {
             TABLE.listing(&[&database.summary.database, &table.name], table.description.as_deref())
         }));
-        let next = start.saturating_add(TABLES_PER_PAGE);
-        if next < page.total {
-            result["nextCursor"] = next.to_string().into();
-        }
+        total += page.total;
     }
-    result["resources"] = resources.into();
+
+    let guides =
+        topics.iter().skip(start as usize).map(|it| HELP.listing(&[&it.name], Some(it.summary())));
+    let (mut resources, mut bytes, mut next) = (Vec::new(), 0, start);
+    for listing in guides.chain(tables) {
+        // One with a longer URI could not be read.
+        if listing["uri"].as_str().is_some_and(|uri| uri.len() <= MAX_URI_BYTES) {
+            bytes += listing.to_string().len();
+            if bytes > MAX_RESULT_BYTES {
+                break;
+            }
+            resources.push(listing);
+        }
+        next += 1;
+    }
+    let mut result = json!({"resources": resources});
+    if next < total {
+        result["nextCursor"] = next.to_string().into();
+    }
     result
 }
 

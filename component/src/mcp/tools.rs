@@ -83,7 +83,7 @@ pub fn call(params: &Members<'_>, toolbox: Toolbox) -> Result<CallResult, RpcErr
     let name = required_text(params, "name", "one from tools/list")?;
     let tool = toolbox.find(&name).ok_or_else(|| unknown_tool(&name))?;
     let arguments = Arguments(object("arguments", params.get("arguments"))?);
-    let (text, is_error) = match (tool.run)(&arguments) {
+    let (text, is_error) = match tool.call(&arguments) {
         Ok(text) => (text, false),
         Err(ToolError::QueryFailed(why)) => (why, true),
         Err(error) => return Err(error.into()),

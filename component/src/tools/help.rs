@@ -37,6 +37,9 @@ const TEXT: Parameter = Parameter::text("text", "The words to find.").required()
 
 const LINES_PER_TOPIC: usize = 3;
 
+/// Each costs a pass over every guide.
+const MAX_WORDS: usize = 32;
+
 #[derive(Serialize)]
 struct Topics<'a> {
     topics: Vec<Entry<'a>>,
@@ -79,7 +82,7 @@ fn get(arguments: &Arguments<'_>) -> Result<String, ToolError> {
 
 fn search(arguments: &Arguments<'_>) -> Result<String, ToolError> {
     let text = fold_accents(&arguments.required_text(&TEXT)?);
-    let words: Vec<&str> = text.split_whitespace().collect();
+    let words: Vec<&str> = text.split_whitespace().take(MAX_WORDS).collect();
     let score = |text: &str| {
         let folded = fold_accents(text);
         words.iter().filter(|word| folded.contains(**word)).count()
