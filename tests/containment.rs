@@ -88,6 +88,40 @@ fn a_guest_sees_nothing_beyond_its_pin_and_patterns_and_no_credential() {
 }
 
 #[test]
+fn prepare_learns_nothing_of_the_endpoint_that_asks_first() {
+    let config = format!(
+        "help = 'help'\ncomponent.path = {:?}\n[[endpoint]]\ninstructions = 'Ours alone.'
+        structured_output = true\ntools = 'help_index'\n[[endpoint]]\npath = '/pinned'\ndatabase = 'OWN'",
+        faulty()
+    );
+    let site = Site::new().config(&config).file("help/ours.md", "# Ours");
+    let server = site.sqlite("OWN", "CREATE TABLE a (b)").sqlite("OTHER", "").serve();
+    for path in ["/mcp", "/pinned"] {
+        assert_eq!(
+            server.at(path).text("help_index", json!({"fault": "tells_what_prepare_learned"})),
+            "(1, None, false) ([], 0) (None, 0) [false, true] (0, 0)"
+        );
+    }
+}
+
+#[test]
+fn the_hosts_work_for_a_guest_counts_against_it_and_huge_names_match_nothing() {
+    let config = format!("component.path = {:?}\n[[endpoint]]\n[limits]\ntime = '2m'", faulty());
+    let site = Site::new().config(&config);
+    ivd_testbed::generated::write_sqlite(&site.path("large.db"), 1000).unwrap();
+    let server = site.record("LARGE", "sqlite:large.db").serve();
+    let found = server.text("help_index", json!({"fault": "passes_huge_names"}));
+    assert_eq!(found, "[0, 0, 0, 0, 0, 0]");
+
+    // The guest itself is interrupted once for each search, which would come to 90 ms.
+    let config = std::fs::read_to_string(server.site.path("ivd.toml")).unwrap();
+    server.site.write("ivd.toml", config.replace("[limits]", "[limits]\ncompute = '100ms'"));
+    eventually("the reload", || server.process.log().contains("reloaded the config"));
+    let (_, why) = server.error("help_index", json!({"fault": "keeps_the_host_busy"}));
+    assert_has(why, &["limits.compute"]);
+}
+
+#[test]
 fn nothing_survives_from_one_request_to_the_next() {
     let server = beside_a_healthy_one("");
     for _ in 0..20 {

@@ -169,3 +169,36 @@ fn keys_may_come_from_a_file_and_the_audience_and_name_from_the_config() {
     assert_eq!(status(json!({"aud": "api://erp", "email": "ayse@erp.test\nINFO forged"})), 200);
     logged(&server, &["ayse@erp.test", "INFO forged", "ping"]);
 }
+
+#[test]
+fn clients_of_entra_id_ask_for_one_scope_and_their_tokens_carry_another() {
+    let (issuer, key) = ("https://issuer.test", Key::new("k", ES256));
+    let keys = "jwks_file = 'keys.json'\nscopes = 'catalog.read'
+        advertised_scopes = 'api://APP/catalog.read'\nscope_claims = ['scp', 'roles']";
+    let server = site(issuer, keys).file("keys.json", key_set(&[&key])).serve();
+    let challenge = ping(&server).headers["www-authenticate"].clone();
+    assert_has(challenge.to_str().unwrap(), &[r#"scope="api://APP/catalog.read""#]);
+    let metadata = server.at("/.well-known/oauth-protected-resource/mcp").send("GET", "").json();
+    assert_eq!(metadata["scopes_supported"], json!(["api://APP/catalog.read"]));
+    for (granted, status) in [
+        (json!({"scp": "openid catalog.read"}), 200),
+        (json!({"roles": ["catalog.read"]}), 200),
+        (json!({"scp": "catalog.write", "roles": ["admin"]}), 403),
+        (json!({"scope": "catalog.read"}), 403),
+    ] {
+        assert_eq!(ping(&bearing(&server, &key.sign(&claims(issuer, granted)))).status, status);
+    }
+}
+
+#[test]
+fn the_last_key_of_a_file_can_be_taken_away() {
+    let (issuer, key) = ("https://issuer.test", Key::new("k", ES256));
+    let server =
+        site(issuer, "jwks_file = 'keys.json'").file("keys.json", key_set(&[&key])).serve();
+    let caller = bearing(&server, &key.sign(&claims(issuer, json!({}))));
+    assert_eq!(ping(&caller).status, 200);
+    server.site.write("keys.json", r#"{"keys": []}"#);
+    server.process.signal("HUP").unwrap();
+    logged(&server, &["the reload failed", "keys.json"]);
+    assert_eq!([ping(&caller).status, ping(&bearing(&server, ALICE)).status], [401, 200]);
+}

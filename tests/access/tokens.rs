@@ -98,12 +98,18 @@ fn a_caller_over_the_rate_limit_is_told_how_long_to_wait_and_a_reload_forgives_n
 }
 
 #[test]
-fn a_reload_does_not_open_an_endpoint_to_everyone() {
+fn taking_away_the_last_token_closes_an_endpoint_and_does_not_open_it() {
     let server = guarded().serve();
     server.site.write("ivd.toml", "[[endpoint]]");
-    server.process.signal("HUP").unwrap();
     logged(&server, &["/mcp would become anonymous"]);
-    assert_eq!([ping(&server).status, ping(&bearing(&server, ALICE)).status], [401, 200]);
+    assert_eq!([ping(&server).status, ping(&bearing(&server, ALICE)).status], [401, 401]);
+
+    // Nor does a second try open it.
+    server.site.write("ivd.toml", "[[endpoint]]\n[[endpoint]]\npath = '/open'");
+    eventually("a refusal", || server.process.log().matches("would become").count() > 1);
+    assert_eq!(ping(&server).status, 401);
+    server.site.write("ivd.toml", format!("[[endpoint]]\n{}", two_tokens()));
+    eventually("Alice's token to count again", || ping(&bearing(&server, ALICE)).status == 200);
 }
 
 #[test]

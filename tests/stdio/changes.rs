@@ -52,6 +52,27 @@ fn a_failed_reload_says_why_and_keeps_the_tools() {
 }
 
 #[test]
+fn a_reload_raises_and_lowers_the_requests_in_flight() {
+    let config = |limits: &str| format!("component.path = {:?}\n[limits]\n{limits}", faulty());
+    let sleeper = || json!({"name": "sleeps_forever"});
+    let site = Site::new().config(&config("requests = 1\ntime = '1h'"));
+    let mut client = Client::start(&site);
+    client.request("stuck", "tools/call", sleeper());
+    client.request("queued", "ping", json!({}));
+    client.rpc("tools/call", reload());
+    site.write("ivd.toml", config("requests = 2\ntime = '1h'"));
+    assert_eq!(client.next()["id"], "queued");
+
+    client.cancel("stuck");
+    site.write("ivd.toml", config("requests = 1\ntime = '1s'"));
+    client.rpc("tools/call", reload());
+    client.request("slow", "tools/call", sleeper());
+    client.request("behind", "ping", json!({}));
+    let replies = client.finish().into_iter().filter(|message| !message["id"].is_null());
+    assert_eq!(pick(&replies.collect(), &["id"]), ["slow", "behind"]);
+}
+
+#[test]
 fn a_modern_client_hears_of_a_swap_on_the_subscriptions_that_asked() {
     let (site, mut client) = start();
     let tools = json!({"toolsListChanged": true});

@@ -7,6 +7,7 @@ mod oci;
 mod reload;
 mod rollback;
 mod trust;
+mod withdrawal;
 
 use crate::support::*;
 use sha2::{Digest, Sha256};

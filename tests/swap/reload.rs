@@ -5,7 +5,7 @@ use super::*;
 const ONE: &str = "[[database]]\nname = 'DB'\nurl = 'sqlite:DB.db'";
 
 /// Replaces the config, and waits until the server has dealt with it.
-fn reconfigure(server: &Served, config: &str) {
+pub fn reconfigure(server: &Served, config: &str) {
     let tries = || {
         let log = server.process.log();
         log.matches("reloaded the config").count() + log.matches("the reload failed").count()
@@ -89,6 +89,31 @@ fn a_bad_config_keeps_the_old_one_whole() {
     assert_eq!(server.at("/b").send("POST", PING).status, 404);
     replace(&server.site, "tools.wasm", variant(3));
     await_serving(&server, &variant(3));
+}
+
+#[test]
+fn a_file_that_keeps_its_size_and_time_is_read_again() {
+    let site =
+        watching("[[endpoint]]\npath = '/one'\ntoken = [{name = 'a', value = '${file:token}'}]");
+    let server = site.file("token", "1".repeat(16)).serve();
+    let rewrite = |name: &str, content: &[u8]| {
+        let path = server.site.path(name);
+        let before = path.metadata().unwrap();
+        assert_eq!(before.len(), content.len() as u64);
+        let mut file = std::fs::File::options().write(true).open(path).unwrap();
+        std::io::Write::write_all(&mut file, content).unwrap();
+        file.set_modified(before.modified().unwrap()).unwrap();
+    };
+    let at = |path, digit: &str| {
+        server.at(path).with_header("authorization", &format!("Bearer {}", digit.repeat(16)))
+    };
+    rewrite("tools.wasm", &variant(2));
+    await_serving(&at("/one", "1"), &variant(2));
+
+    let config = std::fs::read_to_string(server.site.path("ivd.toml")).unwrap();
+    rewrite("token", "2".repeat(16).as_bytes());
+    rewrite("ivd.toml", config.replace("/one", "/two").as_bytes());
+    eventually("the new path and token", || at("/two", "2").send("POST", PING).status == 200);
 }
 
 #[test]

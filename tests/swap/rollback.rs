@@ -60,6 +60,19 @@ fn a_request_that_fails_both_components_unseats_neither() {
 }
 
 #[test]
+fn a_fault_on_what_the_previous_component_lacks_is_told_as_a_fault() {
+    let server = Site::new().config(ADMIN).sqlite("DB", SHOP).serve();
+    assert_eq!(admin(&server, "/component/swap").send("POST", variant(1)).status, 200);
+    for method in ["tools/call", "prompts/get"] {
+        let params = json!({"name": "ivd__new", "arguments": {"fault": "traps_at_once"}});
+        let reply = server.send("POST", Endpoint::message(method, params));
+        assert_eq!(reply.header("x-ivd-component"), Some(&*id(&variant(1))));
+        assert_has(reply.body, &["-32603", "crashed"]);
+        crate::access::logged(&server, &[method, r#"outcome="fault""#]);
+    }
+}
+
+#[test]
 fn without_a_probation_a_fault_is_an_error_and_no_more() {
     let server = on_probation("probation = 0");
     for _ in 0..5 {

@@ -2,7 +2,7 @@
 
 use super::signals;
 use super::sources::Sources;
-use crate::server::Listener;
+use crate::server::{Listener, descriptors};
 use crate::{Config, Host};
 use anyhow::Result;
 
@@ -27,6 +27,7 @@ pub async fn run(args: Args) -> Result<()> {
 
 /// Serves until a signal says to stop. `announce` gets the origin once it is bound.
 pub async fn serve(config: Config, announce: impl FnOnce(&str) -> Result<()>) -> Result<()> {
+    descriptors::raise_soft_limit();
     let host = Host::start(config).await?;
     let stop = signals::until_stopped(&host)?;
     let listener = Listener::of(&host.state().config.http).await?;
@@ -71,8 +72,8 @@ async fn warn_of_surprises(host: Host, is_local: bool) {
     let bound = listener(&host.state().config);
     let mut said = Vec::new();
     loop {
-        let mut warnings = Vec::new();
         let config = host.state().config.clone();
+        let mut warnings = Vec::from_iter(descriptors::shortage(&config.limits));
         if listener(&config) != bound {
             warnings
                 .push("`listen`, `socket_mode` and whether TLS is on need a restart".to_owned());

@@ -33,7 +33,12 @@ impl Sources {
 impl Files {
     pub fn load(&self, urls: &[String], listen: Option<String>) -> Result<Config> {
         let component = self.component.as_deref().map(std::path::absolute).transpose()?;
-        let overrides = Overrides { databases: database::from_urls(urls)?, listen, component };
+        let overrides = Overrides {
+            databases: database::from_urls(urls)?,
+            listen,
+            component,
+            had_trusted_keys: false,
+        };
         Config::assemble(self.config.as_deref(), overrides)
     }
 }

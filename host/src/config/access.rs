@@ -12,9 +12,10 @@ use url::Url;
 /// Wrong guesses are not counted, so a token must be too long to guess.
 const MIN_TOKEN_CHARACTERS: usize = 16;
 
-/// With no tokens, no OAuth and no identity header, the endpoint is anonymous.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Access {
+    /// Whether a caller needs one of the next three. With none of them left, nobody gets in.
+    pub is_guarded: bool,
     pub tokens: Vec<Token>,
     pub oauth: Option<OAuth>,
     pub identity_header: Option<HeaderName>,
@@ -35,6 +36,9 @@ pub struct OAuth {
     /// With none, the endpoint's public URL.
     pub audience: Vec<String>,
     pub scopes: Vec<String>,
+    /// What clients are told to ask for, which an issuer may spell otherwise in its tokens.
+    pub advertised_scopes: Vec<String>,
+    pub scope_claims: Vec<String>,
     pub caller_claim: String,
 }
 
@@ -54,18 +58,20 @@ pub struct Rate {
 }
 
 impl Access {
+    /// False where a proxy's word is the only way in.
     pub fn takes_tokens(&self) -> bool {
-        !self.tokens.is_empty() || self.oauth.is_some()
+        !self.tokens.is_empty() || self.oauth.is_some() || self.identity_header.is_none()
     }
 
     pub fn is_anonymous(&self) -> bool {
-        !self.takes_tokens() && self.identity_header.is_none()
+        !self.is_guarded
     }
 }
 
 pub fn read(endpoint: &mut Section<'_>) -> Access {
     let about = "The header in which a trusted proxy names the caller.";
     Access {
+        is_guarded: ["token", "oauth", "identity_header"].iter().any(|key| endpoint.has(key)),
         identity_header: endpoint.checked("identity_header", about, identity_header),
         tokens: read_tokens(endpoint),
         oauth: endpoint.table("oauth", "Accept an OAuth issuer's tokens.", read_oauth).flatten(),
@@ -85,8 +91,9 @@ fn read_tokens(endpoint: &mut Section<'_>) -> Vec<Token> {
             section.problem("value", format!("must be {what}; `openssl rand -hex 32` makes one"));
         } else if let Some(other) = tokens.iter().find(|other| other.value == value) {
             section.problem("value", format!("{} has this token too; give each one", other.name));
+        } else {
+            tokens.push(Token { name, value });
         }
-        tokens.push(Token { name, value });
     });
     if listed.is_empty() && endpoint.has("token") {
         endpoint.problem("token", "lists no token; remove the key to let everyone in");
@@ -107,6 +114,10 @@ fn read_oauth(section: &mut Section<'_>) -> Option<OAuth> {
     }
     let audience = section.optional("audience", "The `aud` values to accept. Default: its URL.");
     let scopes = section.checked("scopes", "Scopes that a token must all have.", each(scope));
+    let about = "Scopes that clients are told to ask for. Default: `scopes`.";
+    let advertised = section.checked("advertised_scopes", about, each(scope));
+    let about = "The claims that hold a token's scopes. Default: scope and scp.";
+    let scope_claims = section.optional("scope_claims", about);
     let claim = section.optional("caller_claim", "The claim that names the caller. Default: sub.");
     let issuer = issuer?;
     let keys = url.map(KeySource::Url).or(file.map(KeySource::File));
@@ -114,7 +125,10 @@ fn read_oauth(section: &mut Section<'_>) -> Option<OAuth> {
         keys: keys.unwrap_or_else(|| KeySource::Discovery(issuer.clone())),
         issuer,
         audience: audience.unwrap_or_default(),
+        advertised_scopes: advertised.or(scopes.clone()).unwrap_or_default(),
         scopes: scopes.unwrap_or_default(),
+        // RFC 9068 says `scope`; Entra ID and Okta say `scp`.
+        scope_claims: scope_claims.unwrap_or_else(|| vec!["scope".to_owned(), "scp".to_owned()]),
         caller_claim: claim.unwrap_or_else(|| "sub".to_owned()),
     })
 }

@@ -29,8 +29,8 @@ pub struct Component {
     pub source: Source,
     /// Whether the command line gave `source`.
     pub is_overridden: bool,
-    /// With any, a component must be signed by one of them.
-    pub trusted_keys: Vec<PublicKey>,
+    /// With a list, a component must be signed by one of them.
+    pub trusted_keys: Option<Vec<PublicKey>>,
     pub state: Option<PathBuf>,
     pub poll: Duration,
     pub rollback: Rollback,
@@ -55,7 +55,7 @@ impl Default for Component {
         Self {
             source: Source::BuiltIn,
             is_overridden: false,
-            trusted_keys: Vec::new(),
+            trusted_keys: None,
             state: None,
             poll: Duration::from_secs(60),
             // Agents call in bursts, and hours may pass before one meets the fault.
@@ -64,9 +64,10 @@ impl Default for Component {
     }
 }
 
-/// `file` is the command line's, which wins.
-pub fn read(root: &mut Section<'_>, file: Option<&Path>) -> Component {
-    let configured = root.table("component", "The tool logic.", read_table).unwrap_or_default();
+/// `file` is the command line's, which wins. An empty list of keys counts only if it `had_keys`.
+pub fn read(root: &mut Section<'_>, file: Option<&Path>, had_keys: bool) -> Component {
+    let mut configured = root.table("component", "The tool logic.", read_table).unwrap_or_default();
+    configured.trusted_keys.take_if(|keys| keys.is_empty() && !had_keys);
     match file {
         Some(file) => {
             Component { source: Source::File(file.to_owned()), is_overridden: true, ..configured }
@@ -89,7 +90,7 @@ fn read_table(section: &mut Section<'_>) -> Component {
     Component {
         source: section.optional("path", "A component's file, which is watched, or an oci:// reference. Default: the built-in one.").unwrap_or_default(),
         is_overridden: false,
-        trusted_keys: section.checked("trusted_keys", "Minisign public keys. With any, a component must be signed by one.", public_keys).unwrap_or_default(),
+        trusted_keys: read_keys(section),
         state: section.optional("state", "The folder for the swap history. Default: NAME.state beside this file."),
         poll: section.checked("poll", "How often the registry is asked about an oci:// tag. Default: 60s.", not_hasty).unwrap_or(poll),
         rollback: Rollback {
@@ -100,11 +101,18 @@ fn read_table(section: &mut Section<'_>) -> Component {
     }
 }
 
-fn public_keys(keys: Vec<String>) -> Result<Vec<PublicKey>, &'static str> {
+/// Those that can be read, so that a mistake in one does not retire the others.
+fn read_keys(section: &mut Section<'_>) -> Option<Vec<PublicKey>> {
+    let about = "Minisign public keys. With any, a component must be signed by one.";
+    let texts: Vec<String> = section.optional("trusted_keys", about).unwrap_or_default();
     // The last line, so that a whole `.pub` file will do.
     let parse = |key: &String| PublicKey::from_base64(key.trim().lines().last()?.trim()).ok();
-    let keys: Option<_> = keys.iter().map(parse).collect();
-    keys.ok_or("must be minisign public keys: the line of a .pub file that starts with RW")
+    let keys: Vec<_> = texts.iter().filter_map(parse).collect();
+    if keys.len() < texts.len() {
+        let why = "must be minisign public keys: the line of a .pub file that starts with RW";
+        section.problem("trusted_keys", why);
+    }
+    section.has("trusted_keys").then_some(keys)
 }
 
 pub fn read_for_endpoint(endpoint: &mut Section<'_>) -> Option<Source> {

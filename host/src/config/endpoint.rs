@@ -15,6 +15,8 @@ pub struct Endpoint {
     pub pin: Option<String>,
     pub default_database: Option<String>,
     pub visibility: Visibility,
+    /// The patterns of edits that failed to reload, which apply on top of `visibility`.
+    pub narrowed_by: Vec<Visibility>,
     /// With none, every tool is offered.
     pub tools: Option<Vec<String>>,
     pub instructions: Option<String>,
@@ -26,6 +28,16 @@ pub struct Endpoint {
 }
 
 impl Endpoint {
+    /// That of a config which lists none.
+    pub fn implied() -> Self {
+        Self { path: DEFAULT_PATH.to_owned(), ..Self::default() }
+    }
+
+    /// It shows only what all of these show.
+    pub fn visibilities(&self) -> impl Iterator<Item = &Visibility> {
+        std::iter::once(&self.visibility).chain(&self.narrowed_by).filter(|it| !it.shows_all())
+    }
+
     pub fn offers_tool(&self, name: &str) -> bool {
         self.tools.as_ref().is_none_or(|tools| tools.iter().any(|tool| tool == name))
     }
@@ -44,7 +56,7 @@ pub fn read_all(root: &mut Section<'_>, records: Option<&[String]>) -> Vec<Endpo
         endpoint
     });
     if endpoints.is_empty() {
-        endpoints.push(Endpoint { path: DEFAULT_PATH.to_owned(), ..Endpoint::default() });
+        endpoints.push(Endpoint::implied());
     }
     endpoints
 }
@@ -79,6 +91,7 @@ fn read(section: &mut Section<'_>, records: Option<&[String]>) -> Endpoint {
                 .optional("exclude", "Patterns of tables and columns never to show.")
                 .unwrap_or_default(),
         },
+        narrowed_by: Vec::new(),
         tools: section.optional("tools", "The only tools to offer."),
         instructions: section
             .optional("instructions", "Words for the model, after the built-in ones."),

@@ -7,6 +7,7 @@ pub(crate) mod endpoint;
 pub(crate) mod http;
 pub(crate) mod limits;
 pub(crate) mod master;
+mod withdrawal;
 
 use anyhow::{Context, Result};
 use ivd_catalog::names::same;
@@ -31,15 +32,20 @@ pub struct Config {
     pub(crate) limits: limits::Limits,
     pub(crate) component: component::Component,
     pub(crate) admin: Option<component::Admin>,
+    /// These two are there even where a mistake keeps a record, or MASTER, out of the above.
+    record_names: Vec<String>,
+    lists_master: bool,
     overrides: Overrides,
 }
 
-/// What a command line adds to the file, and a reload must keep.
+/// What a reload must keep: what the command line adds to the file, and the need for signatures.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Overrides {
     pub databases: Vec<database::Database>,
     pub listen: Option<String>,
     pub component: Option<PathBuf>,
+    /// Taking the last key out of `trusted_keys` must not let every component in.
+    pub had_trusted_keys: bool,
 }
 
 impl Config {
@@ -61,12 +67,20 @@ impl Config {
     }
 
     pub(crate) fn assemble(file: Option<&Path>, overrides: Overrides) -> Result<Self> {
+        let (config, problems) = Self::read_file(file, overrides)?;
+        problems.map_or(Ok(config), |problems| Err(problems.into()))
+    }
+
+    /// With problems, the config holds what could be read in spite of them.
+    fn read_file(file: Option<&Path>, overrides: Overrides) -> Result<(Self, Option<ConfigError>)> {
         let absolute = file.map(std::path::absolute).transpose()?;
         let text = file.map(read_text).transpose()?.unwrap_or_default();
         let name = file.map_or("config".into(), Path::to_string_lossy);
         let folder = absolute.as_deref().and_then(Path::parent).unwrap_or(Path::new("."));
-        let config = reader::read(&text, &name, folder, |root| Self::read(root, overrides))?;
-        Ok(Self { file: absolute, ..config })
+        let mut config = None;
+        let keep = |root: &mut Section<'_>| config = Some(Self::read(root, overrides));
+        let problems = reader::read(&text, &name, folder, keep).err();
+        Ok((Self { file: absolute, ..config.context("the config was not read")? }, problems))
     }
 
     /// The JSON Schema of a config file.
@@ -77,12 +91,11 @@ impl Config {
         schema
     }
 
-    /// The file as it is now, with the same overrides.
-    pub(crate) fn reread(&self) -> Result<Self> {
-        match &self.file {
-            Some(file) => Self::assemble(Some(file), self.overrides.clone()),
-            None => Ok(self.clone()),
-        }
+    /// The file as it is now, with the same overrides. See [`Self::read_file`].
+    pub(crate) fn reread(&self) -> Result<(Self, Option<ConfigError>)> {
+        let Some(file) = &self.file else { return Ok((self.clone(), None)) };
+        let had_trusted_keys = self.component.trusted_keys.is_some();
+        Self::read_file(Some(file), Overrides { had_trusted_keys, ..self.overrides.clone() })
     }
 
     fn read(root: &mut Section<'_>, overrides: Overrides) -> Self {
@@ -103,10 +116,16 @@ impl Config {
             help: root.optional("help", "A folder of Markdown files, offered as help topics."),
             endpoints: endpoint::read_all(root, known_names),
             limits: limits::read(root),
-            component: component::read(root, overrides.component.as_deref()),
+            component: component::read(
+                root,
+                overrides.component.as_deref(),
+                overrides.had_trusted_keys,
+            ),
             admin: component::read_admin(root),
             databases,
             master,
+            record_names: names,
+            lists_master: root.has("master"),
             overrides,
         }
     }

@@ -25,6 +25,8 @@ pub const PAUSE: Duration = Duration::from_secs(5);
 /// For discovery and the keys together.
 const READ_TIME: Duration = Duration::from_secs(10);
 
+const NO_KEY: &str = "has no public RSA, EC or Ed25519 key for signatures";
+
 pub struct Keys {
     source: KeySource,
     held: ArcSwapOption<KeySet>,
@@ -47,7 +49,11 @@ impl Keys {
     /// A file is read now. An issuer is not asked before a token comes, so it may be down.
     pub fn open(source: &KeySource, previous: Option<&Arc<Self>>) -> Result<Arc<Self>> {
         let held = match (source, previous) {
-            (KeySource::File(path), _) => Some(read_file(path)?),
+            (KeySource::File(path), _) => {
+                let held = read_file(path)?;
+                ensure!(!held.keys.is_empty(), "the `jwks_file` {} {NO_KEY}", path.display());
+                Some(held)
+            }
             (_, Some(previous)) if previous.source == *source => return Ok(Arc::clone(previous)),
             _ => None,
         };
@@ -95,7 +101,11 @@ async fn read(source: KeySource) -> Result<KeySet> {
         KeySource::Url(url) => url,
         KeySource::Discovery(issuer) => discovery::keys_url(&issuer).await?,
     };
-    KeySet::parse(&discovery::download(&url).await?).with_context(|| format!("at {url}"))
+    let set =
+        KeySet::parse(&discovery::download(&url).await?).with_context(|| format!("at {url}"))?;
+    // An operator empties a file to withdraw its last key. An issuer that does so is broken.
+    ensure!(!set.keys.is_empty(), "{url} {NO_KEY}");
+    Ok(set)
 }
 
 fn read_file(path: &Path) -> Result<KeySet> {
@@ -114,8 +124,7 @@ impl KeySet {
         // Serde's own error would quote the text, which may be a private key given by mistake.
         let document: Option<Document> = serde_json::from_slice(json).ok();
         let document = document.context(r#"it is not a key set, which is {"keys": […]}"#)?;
-        let keys: Vec<_> = document.keys.into_iter().filter_map(Key::parse).collect();
-        ensure!(!keys.is_empty(), "it has no public RSA, EC or Ed25519 key for signatures");
+        let keys = document.keys.into_iter().filter_map(Key::parse).collect();
         Ok(Self { keys, read_at: Instant::now() })
     }
 

@@ -9,7 +9,7 @@ mod rate;
 mod refusal;
 
 use crate::Config;
-use crate::config::endpoint::Endpoint;
+use crate::config::access::Access;
 use crate::config::http::Proxy;
 use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
@@ -47,8 +47,12 @@ pub struct Gate {
 impl Gate {
     /// `previous` is the gate of the same path before a reload. Its keys and its callers'
     /// counts carry over, where their settings are the same.
-    pub fn new(config: &Config, endpoint: &Endpoint, previous: Option<&Self>) -> Result<Self> {
-        let (access, path) = (&endpoint.access, &endpoint.path);
+    pub fn new(
+        config: &Config,
+        path: &str,
+        access: &Access,
+        previous: Option<&Self>,
+    ) -> Result<Self> {
         ensure!(
             access.identity_header.is_none() || !config.http.trusted_proxies.is_empty(),
             "the endpoint {path} has `identity_header`; list who may send it in `trusted_proxies`"
@@ -63,7 +67,7 @@ impl Gate {
             kept.filter(|kept| kept.rate == rate).or_else(|| RateLimit::new(rate).map(Arc::new))
         });
         Ok(Self {
-            path: path.clone(),
+            path: path.to_owned(),
             is_anonymous: access.is_anonymous(),
             takes_tokens: access.takes_tokens(),
             tokens: StaticTokens::new(&access.tokens),

@@ -60,9 +60,9 @@ impl ResourceServer {
         // Under the prefix, which is all that a proxy is sure to forward.
         let mut challenge_hints =
             format!(r#", resource_metadata="{origin}{path}{METADATA_PATH}{endpoint_path}""#);
-        if !config.scopes.is_empty() {
-            metadata["scopes_supported"] = json!(config.scopes);
-            challenge_hints += &format!(r#", scope="{}""#, config.scopes.join(" "));
+        if !config.advertised_scopes.is_empty() {
+            metadata["scopes_supported"] = json!(config.advertised_scopes);
+            challenge_hints += &format!(r#", scope="{}""#, config.advertised_scopes.join(" "));
         }
         Ok(Self {
             keys: Keys::open(&config.keys, previous.map(|previous| &previous.keys))?,
@@ -96,9 +96,7 @@ impl ResourceServer {
     }
 
     fn holder_in(&self, claims: &Value) -> Result<String, Denial> {
-        // RFC 9068 says `scope`; Entra ID and Okta say `scp`.
-        let granted: Vec<_> = [&claims["scope"], &claims["scp"]]
-            .into_iter()
+        let granted: Vec<_> = (self.config.scope_claims.iter().map(|name| &claims[name]))
             .flat_map(|claim| claim.as_array().map_or(std::slice::from_ref(claim), Vec::as_slice))
             .flat_map(|words| words.as_str().unwrap_or_default().split(' '))
             .collect();

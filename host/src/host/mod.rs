@@ -65,39 +65,61 @@ impl Host {
         Ok(Self(shared))
     }
 
-    /// Reads the config and its components again. Whatever fails leaves the old one in service,
-    /// and requests in flight end as they began.
+    /// Reads the config and its components again. Requests in flight end as they began.
+    ///
+    /// Where that fails, the old config stays in service, less any keys, callers and tables that
+    /// the new one takes away.
     pub async fn reload(&self) -> Result<()> {
         self.exclusively(|host, old| async move {
             old.follow_history().await;
-            let renewed = host.renew(&old).await;
+            let next = host.next_state(&old).await;
             let Reloads { applied, refused } = &host.0.reloads;
-            if renewed.is_ok() { applied } else { refused }.fetch_add(1, Ordering::Relaxed);
-            let (state, pending) = renewed.context("the old config stays in service")?;
-
-            let state = Arc::new(state);
-            host.0.state.store(Arc::clone(&state));
-            let mut outcome = Ok(());
-            for slot in pending {
-                outcome = outcome.and(slot.commit().await);
-            }
-            state.follow_history().await;
-            state.warm();
-            host.0.journal.changes.send_replace(());
-            warn_of_fixed_keys(&old.config, &state.config);
+            if next.is_ok() { applied } else { refused }.fetch_add(1, Ordering::Relaxed);
+            let (state, pending) = next.context(
+                "the old config stays in service, less any access that the new one takes away",
+            )?;
+            let outcome = host.put_in_service(state, pending).await;
+            warn_of_fixed_keys(&old.config, &host.state().config);
             tracing::info!("reloaded the config");
             outcome.context("only the config is reloaded")
         })
         .await
     }
 
-    async fn renew(&self, old: &Arc<State>) -> Result<(State, Vec<PendingSlot>)> {
+    /// Before it fails, it puts in service what the edit takes away.
+    async fn next_state(&self, old: &Arc<State>) -> Result<(State, Vec<PendingSlot>)> {
         let (host, before) = (self.clone(), Arc::clone(old));
-        let config = blocking(move || {
+        let read = blocking(move || {
             *host.0.config_stamp.lock() = Stamp::of(before.config.file.as_slice());
             before.config.reread()
         });
-        State::new(config.await?, &self.0.journal, Some(old), Purpose::Reload).await
+        let (edited, problems) = read.await?;
+        let narrowed = old.config.less_withdrawn(&edited, problems.is_none());
+        let state_for = |config, purpose| State::new(config, &self.0.journal, Some(old), purpose);
+        let error = match problems {
+            Some(problems) => problems.into(),
+            None => match state_for(edited, Purpose::Reload).await {
+                Ok(next) => return Ok(next),
+                Err(error) => error,
+            },
+        };
+        let (state, pending) = state_for(narrowed, Purpose::Withdraw).await?;
+        self.put_in_service(state, pending).await?;
+        Err(error)
+    }
+
+    /// The error says why a component was refused. The state is in service all the same.
+    async fn put_in_service(&self, state: State, pending: Vec<PendingSlot>) -> Result<()> {
+        let state = Arc::new(state);
+        self.0.state.store(Arc::clone(&state));
+        let mut outcome = Ok(());
+        for slot in pending {
+            outcome = outcome.and(slot.commit().await);
+        }
+        state.follow_history().await;
+        state.warm();
+        self.0.journal.changes.send_replace(());
+        outcome
     }
 
     /// Runs a change when no other is running, and to its end even if the caller leaves.

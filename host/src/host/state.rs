@@ -1,14 +1,16 @@
 //! All that one version of the config gives.
 
+use crate::Config;
+use crate::config::access::Access;
 use crate::config::component::Source;
 use crate::endpoint::Endpoint;
 use crate::gate::Gate;
+use crate::help::{self, HelpTopic};
 use crate::registry::{Registry, Scope};
 use crate::sandbox::Environment;
 use crate::swap::{
     ComponentLoader, Journal, PendingSlot, Purpose, SHARED, Slot, SlotConfig, blocking,
 };
-use crate::{Config, help};
 use anyhow::{Context, Result, ensure};
 use std::sync::Arc;
 
@@ -19,6 +21,7 @@ pub(crate) struct State {
     /// In the config's order.
     pub endpoints: Vec<Arc<Endpoint>>,
     pub slots: Vec<Arc<Slot>>,
+    help: Arc<[HelpTopic]>,
     loader: Arc<ComponentLoader>,
 }
 
@@ -33,8 +36,10 @@ impl State {
         previous.map_or(Ok(()), |old| refuse_to_open_up(&old.config, &config))?;
         let loader = ComponentLoader::new(&config, journal, previous.map(|it| &*it.loader))?;
         let registry = Arc::new(Registry::new(&config, previous.map(|it| &*it.registry)));
-        let help: Arc<[_]> =
-            config.help.as_deref().map(help::read).transpose()?.unwrap_or_default().into();
+        let help = match previous.filter(|_| purpose == Purpose::Withdraw) {
+            Some(previous) => Arc::clone(&previous.help),
+            None => config.help.as_deref().map(help::read).transpose()?.unwrap_or_default().into(),
+        };
         let mut environments = Vec::new();
         for endpoint in config.endpoints.iter().cloned().map(Arc::new) {
             let scope = Scope::new(Arc::clone(&registry), Arc::clone(&endpoint));
@@ -45,7 +50,7 @@ impl State {
         let (mut endpoints, mut pending) = (Vec::new(), Vec::<PendingSlot>::new());
         for environment in &environments {
             let before = previous.and_then(|it| it.endpoint(&environment.endpoint.path));
-            let gate = Gate::new(&config, &environment.endpoint, before.map(|it| &it.gate))?;
+            let gate = gate_of(environment, &config, before.map(|it| &it.gate), purpose)?;
             let (name, source) = slot_of(environment, &config);
             let known = pending.iter().position(|it| it.slot.config.name == name);
             if known.is_none() {
@@ -65,7 +70,7 @@ impl State {
             endpoints.push(Arc::new(Endpoint::new(Arc::clone(environment), slot, gate, before)));
         }
         let slots = pending.iter().map(|it| Arc::clone(&it.slot)).collect();
-        Ok((Self { config, registry, endpoints, slots, loader }, pending))
+        Ok((Self { config, registry, endpoints, slots, help, loader }, pending))
     }
 
     pub fn endpoint(&self, path: &str) -> Option<&Arc<Endpoint>> {
@@ -122,6 +127,23 @@ impl State {
         for slot in &self.slots {
             slot.follow_history().await;
         }
+    }
+}
+
+/// A withdrawal must not fail, so it drops the ways in that can no longer be set up.
+fn gate_of(
+    environment: &Environment,
+    config: &Config,
+    before: Option<&Gate>,
+    purpose: Purpose,
+) -> Result<Gate> {
+    let access = &environment.endpoint.access;
+    let gate = |access: &Access| Gate::new(config, &environment.endpoint.path, access, before);
+    match gate(access) {
+        Err(_) if purpose == Purpose::Withdraw => {
+            gate(&Access { oauth: None, identity_header: None, ..access.clone() })
+        }
+        gate => gate,
     }
 }
 

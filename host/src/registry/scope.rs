@@ -177,7 +177,8 @@ impl Scope {
             }
         };
         let Opened { snapshots, stale } = opened.map_err(explain)?;
-        let snapshot = snapshots.get(&self.endpoint.visibility).await.map_err(explain)?;
+        let snapshot =
+            snapshots.get(self.endpoint.visibilities().collect()).await.map_err(explain)?;
         let shows_source = self.endpoint.show_source;
         Ok(OpenCatalog { database: database.clone(), snapshot, stale, shows_source })
     }

@@ -16,7 +16,7 @@ type Narrowed = Shared<BoxFuture<'static, Result<Arc<Snapshot>>>>;
 
 pub struct Snapshots {
     whole: Arc<Snapshot>,
-    narrowed: Mutex<Vec<(Visibility, Narrowed)>>,
+    narrowed: Mutex<Vec<(Vec<Visibility>, Narrowed)>>,
 }
 
 impl Snapshots {
@@ -24,28 +24,33 @@ impl Snapshots {
         Self { whole: Arc::new(snapshot), narrowed: Mutex::default() }
     }
 
-    /// Builds each copy once, when it is first asked for.
-    pub async fn get(&self, visibility: &Visibility) -> Result<Arc<Snapshot>> {
-        if visibility.shows_all() {
+    /// What all of `visibilities` show. Each copy is built once, when it is first asked for.
+    pub async fn get(&self, visibilities: Vec<&Visibility>) -> Result<Arc<Snapshot>> {
+        if visibilities.is_empty() {
             return Ok(Arc::clone(&self.whole));
         }
-        self.narrowed(visibility).await
+        self.narrowed(visibilities).await
     }
 
-    fn narrowed(&self, visibility: &Visibility) -> Narrowed {
+    fn narrowed(&self, visibilities: Vec<&Visibility>) -> Narrowed {
         let mut narrowed = self.narrowed.lock();
-        if let Some((_, copy)) = narrowed.iter().find(|(known, _)| known == visibility) {
+        if let Some((_, copy)) =
+            narrowed.iter().find(|(known, _)| known.iter().eq(visibilities.iter().copied()))
+        {
             return copy.clone();
         }
-        let (whole, patterns) = (Arc::clone(&self.whole), visibility.clone());
-        let work = tokio::task::spawn_blocking(move || Ok(Arc::new(patterns.apply(&whole)?)));
+        let visibilities: Vec<_> = visibilities.into_iter().cloned().collect();
+        let (whole, patterns) = (Arc::clone(&self.whole), visibilities.clone());
+        let work = tokio::task::spawn_blocking(move || {
+            patterns.iter().try_fold(whole, |wider, it| Ok(Arc::new(it.apply(&wider)?)))
+        });
         let crashed =
             |_| Err(DatabaseError::Query("its patterns could not be applied; see the log".into()));
         let copy = work.map(move |done| done.unwrap_or_else(crashed)).boxed().shared();
         if narrowed.len() == MAX_COPIES {
             drop(narrowed.remove(0));
         }
-        narrowed.push((visibility.clone(), copy.clone()));
+        narrowed.push((visibilities, copy.clone()));
         copy
     }
 }

@@ -22,4 +22,4 @@ pub use compiler::cache_folder;
 pub use component::{Component, Sandbox};
 pub use digest::Digest;
 pub use fault::Fault;
-pub use request::{Message, Outcome};
+pub use request::{Message, Outcome, Reply};

@@ -11,4 +11,6 @@ mod route;
 mod service;
 
 pub use listener::Listener;
+#[cfg(feature = "cli")]
+pub use listener::descriptors;
 pub use service::Service;

@@ -70,7 +70,8 @@ impl Slot {
         if let (None, Source::Oci(reference)) = (&origin, &self.config.source) {
             oci::cache(reference, artifact.clone()).await;
         }
-        let taken = origin.is_none().then(|| Taken { source: source.clone(), id });
+        let taken =
+            origin.is_none().then(|| Taken { source: source.clone(), id, is_untrusted: false });
         let origin = origin.unwrap_or(source);
         let entry = Entry { id, origin: origin.clone() };
         let push = move |history: &mut History| {
@@ -96,10 +97,13 @@ impl Slot {
         anyhow::anyhow!("the component is refused, and {serving} stays in service: {reason}")
     }
 
-    /// Goes back one step. The target has served before, so it gets no trial.
+    /// Goes back one step, passing over what is no longer trusted. The target has served before, so it gets no trial.
     pub async fn roll_back(&self) -> Result<SwapReport> {
         let (history, serving) = (self.config.history(), self.serving.load_full());
-        let id = history.previous().context("there is no earlier component to roll back to")?.id;
+        let previous =
+            history.previous().context("there is no earlier component to roll back to")?;
+        // With none that is trusted, loading the previous one gives the reason.
+        let id = self.config.loader.last_trusted(&history).await.unwrap_or(previous.id);
         let target = match serving.probation.as_ref().filter(|it| it.previous.id == id) {
             Some(probation) => probation.previous.clone(),
             None => (self.config.loader.load(id).await)
@@ -119,11 +123,11 @@ impl Slot {
         }
     }
 
-    async fn go_back(&self, from: Id, to: Trusted, reason: &str) -> Option<String> {
+    pub(super) async fn go_back(&self, from: Id, to: Trusted, reason: &str) -> Option<String> {
         let (component, reason) = (to.id, printable(reason));
         self.serving.store(Serving::new(to, None));
         let noted = reason.clone();
-        let note = self.record(None, move |it| it.pop(from, EventKind::RolledBack, noted)).await;
+        let note = self.record(None, move |it| it.roll_back(from, component, noted)).await;
         self.announce(&self.config.loader.journal.rollbacks);
         tracing::warn!(slot = self.config.name, %from, %component, reason, "rolled back");
         note

@@ -2,6 +2,7 @@
 
 use super::artifact::Id;
 use super::report::{Event, EventKind};
+use crate::config::component::Source;
 use serde::{Deserialize, Serialize};
 use std::time::{Duration, SystemTime};
 
@@ -36,6 +37,9 @@ pub struct Entry {
 pub struct Taken {
     pub source: String,
     pub id: Id,
+    /// Its key was retired, so the same component counts again once it is signed anew.
+    #[serde(default)]
+    pub is_untrusted: bool,
 }
 
 impl History {
@@ -52,7 +56,7 @@ impl History {
     }
 
     pub fn has_taken(&self, id: Id) -> bool {
-        self.taken.as_ref().is_some_and(|taken| taken.id == id)
+        self.taken.as_ref().is_some_and(|taken| taken.id == id && !taken.is_untrusted)
     }
 
     pub fn swap_time(&self) -> Option<SystemTime> {
@@ -80,6 +84,17 @@ impl History {
         if let Some(entry) = self.components.pop_if(|entry| has_previous && entry.id == id) {
             self.swapped_at = None;
             self.note(kind, Some(id), &entry.origin, Some(reason));
+        }
+    }
+
+    /// As [`Self::pop`], but `to` serves next, wherever it stands. If nowhere, it is the built-in one.
+    pub fn roll_back(&mut self, from: Id, to: Id, reason: String) {
+        if self.is_current(from) {
+            let listed = self.components.extract_if(.., |entry| entry.id == to).next();
+            let built_in = || Entry { id: to, origin: Source::BuiltIn.to_string() };
+            let before_last = self.components.len().saturating_sub(1);
+            self.components.insert(before_last, listed.unwrap_or_else(built_in));
+            self.pop(from, EventKind::RolledBack, reason);
         }
     }
 

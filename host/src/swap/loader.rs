@@ -1,6 +1,7 @@
 //! Turns a source or an artifact into a component that can run.
 
 use super::artifact::{Artifact, Id};
+use super::history::History;
 use super::{Journal, blocking, oci, trust};
 use crate::Config;
 use crate::config::component::{self, Source};
@@ -65,7 +66,7 @@ impl ComponentLoader {
             if id != Id::BuiltIn {
                 Artifact::check_size(artifact.wasm.len() as u64, loader.max_bytes)?;
             }
-            trust::verify(&artifact, &loader.settings.trusted_keys)?;
+            trust::verify(&artifact, loader.settings.trusted_keys.as_deref())?;
             if let Some(component) = loader.in_use(id) {
                 return Ok(Trusted { id, component });
             }
@@ -85,6 +86,24 @@ impl ComponentLoader {
     /// A component that a history names. It is verified again, since the keys may have changed.
     pub async fn load(self: &Arc<Self>, id: Id) -> Result<Trusted> {
         self.compile(&self.stored(id).await?).await
+    }
+
+    /// Whether a component that a history names still passes the keys. It is not compiled.
+    pub async fn trusts(self: &Arc<Self>, id: Id) -> bool {
+        let Ok(artifact) = self.stored(id).await else { return false };
+        let loader = Arc::clone(self);
+        let verify = move || Ok(trust::verify(&artifact, loader.settings.trusted_keys.as_deref())?);
+        blocking(verify).await.is_ok()
+    }
+
+    /// The latest component before the one in service that is still trusted.
+    pub async fn last_trusted(self: &Arc<Self>, history: &History) -> Option<Id> {
+        for entry in history.components.iter().rev().skip(1) {
+            if self.trusts(entry.id).await {
+                return Some(entry.id);
+            }
+        }
+        None
     }
 
     fn in_use(&self, id: Id) -> Option<Arc<Component>> {

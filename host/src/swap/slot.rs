@@ -5,7 +5,8 @@ use super::loader::{ComponentLoader, Trusted};
 use super::probation::Probation;
 use super::report::ComponentStatus;
 use crate::config::component::Source;
-use crate::sandbox::{Component, Environment, Fault, Message, Outcome};
+use crate::mcp::ReplyKind;
+use crate::sandbox::{Component, Environment, Fault, Message, Outcome, Reply};
 use arc_swap::ArcSwap;
 use http::HeaderValue;
 use std::sync::Arc;
@@ -85,14 +86,13 @@ impl Slot {
         // future small.
         let second = Box::pin(ask(&probation.previous, environment, message)).await;
         // A request that fails both says nothing about the new one, and must not unseat it.
-        if second.outcome.reply.is_err() {
-            return answer;
-        }
+        let Ok(Reply { kind, .. }) = second.outcome.reply else { return answer };
         if probation.count_fault(fault, rule) {
             // A full channel means that the host is about to look anyway.
             let _ = loader.journal.probation_failed.try_send(());
         }
-        Answer { fault: answer.fault, ..second }
+        // Its error may say only that it lacks the new tool, and would hide the fault.
+        if kind == ReplyKind::Ok { Answer { fault: answer.fault, ..second } } else { answer }
     }
 
     pub fn status(&self) -> ComponentStatus {

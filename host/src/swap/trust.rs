@@ -3,13 +3,28 @@
 use super::artifact::{Artifact, Id};
 use anyhow::{Context, Result};
 use minisign::{PublicKey, SignatureBox};
+use std::fmt;
 use std::io::Cursor;
 
-/// With no keys, anything passes. So does the built-in component, as a part of this program.
-pub fn verify(artifact: &Artifact, trusted: &[PublicKey]) -> Result<()> {
-    if trusted.is_empty() || artifact.id == Id::BuiltIn {
-        return Ok(());
+/// Why a component does not pass the keys.
+#[derive(Debug)]
+pub struct Untrusted(anyhow::Error);
+
+impl fmt::Display for Untrusted {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(out)
     }
+}
+
+impl std::error::Error for Untrusted {}
+
+/// With no list, anything passes. So does the built-in component, as a part of this program.
+pub fn verify(artifact: &Artifact, trusted: Option<&[PublicKey]>) -> Result<(), Untrusted> {
+    let trusted = trusted.filter(|_| artifact.id != Id::BuiltIn);
+    trusted.map_or(Ok(()), |keys| check_signature(artifact, keys).map_err(Untrusted))
+}
+
+fn check_signature(artifact: &Artifact, trusted: &[PublicKey]) -> Result<()> {
     let signature = artifact.signature.as_deref().context(
         "it has no signature, and `component.trusted_keys` is set; sign it with \
          `ivd-mcp component sign`",

@@ -1,6 +1,7 @@
 //! Accepts connections, up to a limit, and lets their requests finish at the end.
 
 mod connection;
+pub mod descriptors;
 mod pace;
 mod socket;
 mod tls;
@@ -103,8 +104,8 @@ impl Listener {
                     continue;
                 }
             };
-            let has_room =
-                served.receiver_count() < host.state().config.limits.connections as usize;
+            let most = descriptors::max_connections(&host.state().config.limits);
+            let has_room = served.receiver_count() < most as usize;
             if !has_room {
                 warnings.log("`limits.connections` are open");
                 if turned_away.receiver_count() >= MAX_TURNED_AWAY {

@@ -25,6 +25,9 @@ pub const ALL: &[(&str, Fault)] = by_name![
     traps_at_once,
     answers_garbage,
     looks_around,
+    tells_what_prepare_learned,
+    keeps_the_host_busy,
+    passes_huge_names,
     counts_its_calls
 ];
 
@@ -106,6 +109,49 @@ fn looks_around(reply: Reply) {
     reply.text(&format!(
         "other {other:?}, own {own:?}, names {names:?} {surveyed:?}, headers {headers:?}"
     ));
+}
+
+fn tells_what_prepare_learned(reply: Reply) {
+    let blobs = catalog().prepared(&["learned".to_owned()]).expect("`prepare` works");
+    reply
+        .text(&String::from_utf8_lossy(&blobs.into_iter().flatten().flatten().collect::<Vec<_>>()));
+}
+
+/// It computes next to nothing itself.
+fn keeps_the_host_busy(reply: Reply) {
+    let catalog = catalog();
+    (0..90).for_each(|_| drop(search(&catalog, "_", None)));
+    reply.text("done");
+}
+
+fn passes_huge_names(reply: Reply) {
+    let (catalog, name) = (catalog(), "ş".repeat(1 << 20));
+    let found = [
+        catalog.lookup(&name).len(),
+        catalog.objects(&name).len(),
+        catalog.tables(Some(&name), Some(&name), FIRST).tables.len(),
+        search(&catalog, &name, None).hits.len(),
+        search(&catalog, "a", Some(&name)).hits.len(),
+        query::Catalog::open(Some(&name)).iter().count(),
+    ];
+    reply.text(&format!("{found:?}"));
+}
+
+const FIRST: query::Window = query::Window { offset: 0, limit: 1 };
+
+fn catalog() -> query::Catalog {
+    query::Catalog::open(None).expect("there is a database")
+}
+
+fn search(catalog: &query::Catalog, text: &str, kind: Option<&str>) -> query::HitPage {
+    catalog.search(&query::SearchQuery {
+        text: text.to_owned(),
+        field: query::SearchField::Name,
+        storage_prefix: None,
+        kind: kind.map(str::to_owned),
+        schema: None,
+        window: FIRST,
+    })
 }
 
 fn counts_its_calls(reply: Reply) {

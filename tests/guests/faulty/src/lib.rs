@@ -5,7 +5,8 @@
 
 mod faults;
 
-use ivd_wit::guest::endpoint;
+use ivd_wit::guest::{endpoint, prepare, query};
+use wasip2::clocks::{monotonic_clock, wall_clock};
 use wasip2::http::types::{
     Fields, IncomingRequest, OutgoingBody, OutgoingResponse, ResponseOutparam,
 };
@@ -28,6 +29,20 @@ impl wasip2::exports::http::incoming_handler::Guest for Faulty {
             None if message.contains(r#""tools/list""#) => reply.result(TOOLS),
             None => reply.text("hello"),
         }
+    }
+}
+
+/// Its one blob holds all that it could learn.
+impl prepare::Guest for Faulty {
+    fn prepare(catalog: &query::Catalog) -> Vec<query::Blob> {
+        let summary = catalog.summary();
+        let own = (summary.table_count, summary.stale_seconds, query::Catalog::open(None).is_ok());
+        let registry = (query::database_names(), query::survey().len());
+        let words = (endpoint::instructions(), endpoint::help_topics().len());
+        let flags = [endpoint::structured_output(), endpoint::offers_tool("withheld")];
+        let clocks = (wall_clock::now().seconds, monotonic_clock::now());
+        let learned = format!("{own:?} {registry:?} {words:?} {flags:?} {clocks:?}");
+        vec![query::Blob { key: "learned".to_owned(), bytes: learned.into_bytes() }]
     }
 }
 
@@ -67,3 +82,4 @@ impl Reply {
 }
 
 wasip2::http::proxy::export!(Faulty);
+ivd_wit::guest::export_prepare!(Faulty);
