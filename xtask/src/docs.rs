@@ -1,6 +1,6 @@
 //! The parts of the manual that are made from the program, so that they cannot drift from it.
 
-use crate::bench::report::Table;
+use crate::bench::report::{Table, with_part};
 use anyhow::{Context, Result, ensure};
 use ivd_testbed::process::{self, cargo, output};
 use ivd_testbed::{Server, workspace};
@@ -32,15 +32,6 @@ pub fn run(options: &Options) -> Result<()> {
         std::fs::write(path, new)?;
     }
     Ok(())
-}
-
-/// A page with `text` between the two markers of the part `name`.
-pub fn with_part(page: &str, name: &str, text: &str) -> Result<String> {
-    let (open, close) = (format!("<!-- generated: {name} -->\n"), "<!-- end -->");
-    let missing = || format!("the page has no place for {name}");
-    let (before, rest) = page.split_once(&open).with_context(missing)?;
-    let (_, after) = rest.split_once(close).with_context(missing)?;
-    Ok(format!("{before}{open}{}\n{close}{after}", text.trim_end()))
 }
 
 fn tools(binary: &Path) -> Result<String> {

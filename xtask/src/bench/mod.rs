@@ -84,7 +84,7 @@ impl Bench {
             let page = workspace().join("docs/performance.md");
             std::fs::write(
                 &page,
-                crate::docs::with_part(&std::fs::read_to_string(&page)?, section, figures)?,
+                report::with_part(&std::fs::read_to_string(&page)?, section, figures)?,
             )?;
         }
         Ok(())

@@ -1,5 +1,6 @@
 //! Figures as Markdown.
 
+use anyhow::{Context, Result};
 use std::fmt::{self, Display};
 use std::time::Duration;
 
@@ -20,6 +21,15 @@ impl Display for Table {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().try_for_each(|row| writeln!(out, "| {row} |"))
     }
+}
+
+/// A page with `text` between the two markers of the part `name`.
+pub fn with_part(page: &str, name: &str, text: &str) -> Result<String> {
+    let (open, close) = (format!("<!-- generated: {name} -->\n"), "<!-- end -->");
+    let missing = || format!("the page has no place for {name}");
+    let (before, rest) = page.split_once(&open).with_context(missing)?;
+    let (_, after) = rest.split_once(close).with_context(missing)?;
+    Ok(format!("{before}{open}{}\n{close}{after}", text.trim_end()))
 }
 
 /// Three digits, and a unit.
