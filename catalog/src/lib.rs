@@ -25,6 +25,7 @@ mod pairs;
 pub mod parts;
 pub mod relationships;
 mod search;
+mod search_index;
 mod snapshot;
 pub mod supplement;
 mod text_index;

@@ -5,7 +5,7 @@ use crate::links::{self, Links};
 use crate::name_index::NameIndex;
 use crate::names::{Likeness, Pattern};
 use crate::relationships::Mentions;
-use crate::search::SearchIndex;
+use crate::search_index::SearchIndex;
 use crate::supplement::ArchivedSupplement;
 use crate::{
     Catalog, Frozen, Page, Supplement, TableFinder, TooLarge, Window, archived, objects, order,
