@@ -60,14 +60,15 @@ fn facts(comment: &str) -> Vec<Fact> {
 /// and a value after it, so that an e-mail address or a `@mention` stays prose.
 fn split(line: &str) -> (&str, Vec<(&str, &str)>) {
     let mut found: Vec<(usize, &str)> = Vec::new();
-    for (at, _) in line.match_indices('@') {
+    let starts_word = |at: usize| !line[..at].ends_with(|it: char| !it.is_whitespace());
+    for (at, _) in line.match_indices('@').filter(|(at, _)| starts_word(*at)) {
         let Some((name, _)) = line[at + 1..].split_once(char::is_whitespace) else { break };
         let is_part = |part: &str| {
             !part.is_empty() && part.chars().all(|it| it.is_alphanumeric() || "_-".contains(it))
         };
         let is_name = name.contains('.') && name.split('.').all(is_part);
         let is_condition = name == WHEN && found.last().is_some_and(|(_, last)| *last != WHEN);
-        if (is_name || is_condition) && !line[..at].ends_with(|it: char| !it.is_whitespace()) {
+        if is_name || is_condition {
             found.push((at, name));
         }
     }
