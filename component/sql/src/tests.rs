@@ -160,7 +160,7 @@ fn what_cannot_be_judged_is_unchecked() {
         (Firebird, "EXECUTE BLOCK AS BEGIN DELETE FROM client; END"),
         (Postgres, "SELECT trim(name) FROM client ORDER BY btrim"),
         (MySql, "SELECT a FROM other.t"),
-        (Sqlite, "SELECT name FROM client WHERE some new syntax"),
+        (Postgres, "SELECT name AS U&\"n\" FROM client"),
     ] {
         assert_one(engine, sql, Severity::Unchecked, "");
     }

@@ -82,19 +82,28 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
             returns_old_and_new: true,
             returns_target_only: false,
         },
-        syntax: Syntax {
-            grammar: Grammar::Firebird { quotes_names: !is_dialect_1 },
-            has_intervals: false,
-            has_isnull: false,
-            has_symmetric: false,
-            has_glob: false,
-            has_limit: false,
-            may_have_fetch: true,
-            has_extract: true,
-            has_cast_operator: false,
-            has_ilike: false,
-            may_escape_quotes: false,
-            has_free_select_list: false,
-        },
+        syntax: syntax(server),
     }
+}
+
+fn syntax(server: &Server<'_>) -> Syntax {
+    let lexis = Lexis {
+        name_quotes: if server.dialect == "firebird-1" { "" } else { "\"" },
+        text_prefixes: "QX",
+        parameter_marks: "",
+        has_plain_names_only: true,
+        longest_name: Some(63),
+        backslash_escapes: false,
+        has_dollar_quotes: false,
+        continues_texts: false,
+        comments: Comments::Flat,
+        letter_after_number: LetterAfterNumber::NumberAndName,
+        has_custom_operators: false,
+        pipes_mean_or: false,
+    };
+    let mut syntax = Syntax::new(Engine::Firebird, server, [5, u16::MAX, 0], lexis);
+    if !syntax.is_among("firebird 4") {
+        syntax.lexis.longest_name = Some(31);
+    }
+    syntax
 }

@@ -13,7 +13,7 @@ mod syntax;
 
 pub(crate) use rules::*;
 pub use spelling::Spelling;
-pub(crate) use syntax::{Grammar, Syntax};
+pub(crate) use syntax::{Comments, Engine, LetterAfterNumber, Lexis, Syntax};
 
 use ivd_catalog::names;
 use sqlparser::ast::Ident;

@@ -79,19 +79,32 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
             returns_old_and_new: false,
             returns_target_only: false,
         },
-        syntax: Syntax {
-            grammar: Grammar::MySql,
-            has_intervals: true,
-            has_isnull: false,
-            has_symmetric: false,
-            has_glob: false,
-            has_limit: true,
-            may_have_fetch: true,
-            has_extract: true,
-            has_cast_operator: false,
-            has_ilike: false,
-            may_escape_quotes: true,
-            has_free_select_list: false,
-        },
+        syntax: syntax(server),
     }
+}
+
+fn syntax(server: &Server<'_>) -> Syntax {
+    let has_mode =
+        |mode| server.setting("sql_mode").is_some_and(|all| all.split(',').any(|it| it == mode));
+    let lexis = Lexis {
+        name_quotes: if has_mode("ANSI_QUOTES") { "`\"" } else { "`" },
+        text_prefixes: "BNX",
+        parameter_marks: "",
+        has_plain_names_only: false,
+        longest_name: None,
+        backslash_escapes: !has_mode("NO_BACKSLASH_ESCAPES"),
+        has_dollar_quotes: false,
+        continues_texts: false,
+        comments: Comments::MySql,
+        letter_after_number: LetterAfterNumber::Name,
+        has_custom_operators: false,
+        pipes_mean_or: !has_mode("PIPES_AS_CONCAT"),
+    };
+    let mut syntax = match server.engine {
+        "mariadb" => Syntax::new(Engine::MariaDb, server, [11, u16::MAX, 0], lexis),
+        _ => Syntax::new(Engine::MySql, server, [9, u16::MAX, 0], lexis),
+    };
+    // MariaDB has another grammar in this mode.
+    syntax.is_complete &= !has_mode("ORACLE");
+    syntax
 }

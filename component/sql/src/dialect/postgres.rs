@@ -78,19 +78,28 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
             returns_old_and_new: true,
             returns_target_only: false,
         },
-        syntax: Syntax {
-            grammar: Grammar::Postgres,
-            has_intervals: true,
-            has_isnull: true,
-            has_symmetric: true,
-            has_glob: false,
-            has_limit: true,
-            may_have_fetch: true,
-            has_extract: true,
-            has_cast_operator: true,
-            has_ilike: true,
-            may_escape_quotes: false,
-            has_free_select_list: true,
-        },
+        syntax: syntax(server),
     }
+}
+
+fn syntax(server: &Server<'_>) -> Syntax {
+    let lexis = Lexis {
+        name_quotes: "\"",
+        text_prefixes: "BENUX",
+        parameter_marks: "$",
+        has_plain_names_only: false,
+        longest_name: None,
+        backslash_escapes: false,
+        has_dollar_quotes: true,
+        continues_texts: true,
+        comments: Comments::Nested,
+        letter_after_number: LetterAfterNumber::Refused,
+        has_custom_operators: true,
+        pipes_mean_or: false,
+    };
+    let mut syntax = Syntax::new(Engine::Postgres, server, [18, u16::MAX, 0], lexis);
+    if !syntax.is_among("postgresql 15") {
+        syntax.lexis.letter_after_number = LetterAfterNumber::NumberAndName;
+    }
+    syntax
 }

@@ -10,8 +10,9 @@ pub struct Spelling {
     pub(super) quote: Option<char>,
     /// Whether a bare name may start with a letter, and keeps its case.
     pub(super) starts_bare: fn(char) -> bool,
-    /// The words that some supported version refuses as a bare name.
-    pub(super) reserved: &'static str,
+    /// The words that some supported version refuses as a bare name. A line such as `[mysql 8.0]`
+    /// heads those that only some do.
+    pub(crate) reserved: &'static str,
 }
 
 impl Spelling {
@@ -19,7 +20,7 @@ impl Spelling {
     pub const ALWAYS_QUOTED: Self = Self { quote: Some('"'), starts_bare: |_| false, reserved: "" };
 
     pub(crate) fn is_reserved(self, word: &str) -> bool {
-        listed(self.reserved, word)
+        self.reserved.lines().any(|line| !line.starts_with('[') && listed(line, word))
     }
 
     /// One name, in quotes only where the engine would refuse it or read it as another.

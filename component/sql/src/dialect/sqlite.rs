@@ -78,19 +78,24 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
             returns_old_and_new: false,
             returns_target_only: true,
         },
-        syntax: Syntax {
-            grammar: Grammar::Sqlite,
-            has_intervals: false,
-            has_isnull: true,
-            has_symmetric: false,
-            has_glob: true,
-            has_limit: true,
-            may_have_fetch: false,
-            has_extract: false,
-            has_cast_operator: false,
-            has_ilike: false,
-            may_escape_quotes: false,
-            has_free_select_list: false,
-        },
+        syntax: syntax(server),
     }
+}
+
+fn syntax(server: &Server<'_>) -> Syntax {
+    let lexis = Lexis {
+        name_quotes: "\"`[",
+        text_prefixes: "X",
+        parameter_marks: "?@$",
+        has_plain_names_only: false,
+        longest_name: None,
+        backslash_escapes: false,
+        has_dollar_quotes: false,
+        continues_texts: false,
+        comments: Comments::MayStayOpen,
+        letter_after_number: LetterAfterNumber::Refused,
+        has_custom_operators: false,
+        pipes_mean_or: false,
+    };
+    Syntax::new(Engine::Sqlite, server, [3, u16::MAX, 0], lexis)
 }

@@ -1,36 +1,119 @@
-//! The syntax that an engine has.
+//! What decides an engine's syntax. The rules themselves are in `syntax/grammar`.
+
+use super::{Server, listed};
+
+/// Major, minor and patch.
+pub type Version = [u16; 3];
 
 pub struct Syntax {
-    pub grammar: Grammar,
-    /// `INTERVAL` starts a value.
-    pub has_intervals: bool,
-    /// `x ISNULL`
-    pub has_isnull: bool,
-    /// `BETWEEN SYMMETRIC`
-    pub has_symmetric: bool,
-    pub has_glob: bool,
-    /// `LIMIT n`, and not `FIRST n`.
-    pub has_limit: bool,
-    /// `FETCH FIRST` is read, or left unchecked.
-    pub may_have_fetch: bool,
-    pub has_extract: bool,
-    /// `x::type`
-    pub has_cast_operator: bool,
-    pub has_ilike: bool,
-    /// A backslash may escape a quote.
-    pub may_escape_quotes: bool,
-    /// A select list may be empty, and a keyword in it may be an alias.
-    pub has_free_select_list: bool,
+    pub engine: Engine,
+    pub version: Version,
+    /// The grammar has all the syntax of this version and mode, so what it lacks is an error.
+    pub is_complete: bool,
+    pub lexis: Lexis,
 }
 
-/// The parser's dialect.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Grammar {
-    /// In dialect 1, double quotes make a string.
-    Firebird {
-        quotes_names: bool,
-    },
-    Postgres,
+pub enum Engine {
+    Firebird,
+    MariaDb,
     MySql,
+    Postgres,
     Sqlite,
+}
+
+/// How a text falls into words and signs.
+pub struct Lexis {
+    /// The marks that open a quoted name. Other double quotes make a text.
+    pub name_quotes: &'static str,
+    /// Letters that may stand before a text's quote.
+    pub text_prefixes: &'static str,
+    /// The marks before the name or number of a parameter or variable.
+    pub parameter_marks: &'static str,
+    /// A name with letters beyond ASCII needs quotes.
+    pub has_plain_names_only: bool,
+    /// In characters, where the engine refuses a longer name wherever it stands.
+    pub longest_name: Option<usize>,
+    pub backslash_escapes: bool,
+    /// `$$text$$`
+    pub has_dollar_quotes: bool,
+    /// Two texts with a line break between them are one.
+    pub continues_texts: bool,
+    pub comments: Comments,
+    pub letter_after_number: LetterAfterNumber,
+    /// Any run of an operator's signs is one operator.
+    pub has_custom_operators: bool,
+    /// `||` is OR.
+    pub pipes_mean_or: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Comments {
+    Flat,
+    /// `/* a /* b */ c */`
+    Nested,
+    /// The text's end closes one.
+    MayStayOpen,
+    /// `#` starts one, `--` needs a space after it, and the server runs what is in `/*! … */`.
+    MySql,
+}
+
+/// What `1a` is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LetterAfterNumber {
+    Name,
+    NumberAndName,
+    Refused,
+}
+
+impl Engine {
+    /// As its makers spell it.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Firebird => "Firebird",
+            Self::MariaDb => "MariaDB",
+            Self::MySql => "MySQL",
+            Self::Postgres => "PostgreSQL",
+            Self::Sqlite => "SQLite",
+        }
+    }
+}
+
+impl Syntax {
+    /// `newest` is the last release that the grammar was written for. It stands in for a version
+    /// that the server does not give.
+    pub(super) fn new(engine: Engine, server: &Server<'_>, newest: Version, lexis: Lexis) -> Self {
+        let version = server.version.map_or(newest, version);
+        Self { engine, version, is_complete: version <= newest, lexis }
+    }
+
+    /// Whether this server is in a list such as `sqlite, firebird 4, mysql before 8.0`.
+    pub fn is_among(&self, servers: &str) -> bool {
+        self.versions_in(servers).is_some_and(|it| match it.strip_prefix("before ") {
+            Some(end) => self.version < version(end),
+            None => self.version >= version(it),
+        })
+    }
+
+    /// What such a list says after this engine's name, if it names it.
+    pub fn versions_in<'a>(&self, servers: &'a str) -> Option<&'a str> {
+        servers.split(',').map(str::trim).find_map(|server| {
+            let (engine, versions) = server.split_once(' ').unwrap_or((server, ""));
+            listed(self.engine.title(), engine).then_some(versions)
+        })
+    }
+
+    /// The words of a list that this server reserves. Those after `[servers]` are only theirs.
+    pub fn reserved<'a>(&self, list: &'a str) -> impl Iterator<Item = &'a str> {
+        let own = list.split('[').filter_map(|section| match section.split_once(']') {
+            Some((servers, words)) => self.is_among(servers).then_some(words),
+            None => Some(section),
+        });
+        own.flat_map(str::split_ascii_whitespace)
+    }
+}
+
+fn version(text: &str) -> Version {
+    let mut numbers = text.split(|it: char| !it.is_ascii_digit()).map_while(|it| it.parse().ok());
+    std::array::from_fn(|_| numbers.next().unwrap_or(0))
 }
