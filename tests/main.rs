@@ -30,6 +30,7 @@ mod pack;
 mod protocol;
 mod proxies;
 mod result_size;
+mod schema_file;
 mod search;
 mod sqlite;
 mod stdio;

@@ -1,6 +1,8 @@
 //! Completes the constraints that a schema states only in part.
 
-use crate::model::{CHECK, Constraint, FOREIGN_KEY, KeyColumn, PRIMARY_KEY, Table, UNIQUE};
+use crate::model::{
+    CHECK, Constraint, FOREIGN_KEY, Field, KeyColumn, PRIMARY_KEY, Table, UNIQUE, Value,
+};
 use crate::{Catalog, TableFinder, TooLarge};
 
 impl Catalog {
@@ -34,6 +36,18 @@ impl Catalog {
                     column.ref_tables.extend(key.referenced_table.clone());
                 }
             }
+        }
+    }
+}
+
+impl Constraint {
+    /// Sets a field. Results have a row for each column of a key, so each column gets it too.
+    pub fn mark(&mut self, name: &str, value: impl Into<Option<Value>>) {
+        let field = value.into().map(|value| Field { name: name.to_owned(), value });
+        let columns = self.columns.iter_mut().map(|column| &mut column.extra);
+        for extra in columns.chain([&mut self.extra]) {
+            extra.retain(|known| known.name != name);
+            extra.extend(field.clone());
         }
     }
 }

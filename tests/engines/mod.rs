@@ -10,5 +10,5 @@ mod postgres_deployments;
 mod postgres_keys;
 mod schemas;
 mod sqlite_files;
-mod suite;
+pub mod suite;
 mod tls;

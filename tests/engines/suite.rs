@@ -36,7 +36,7 @@ const TABLES: [&str; 6] = ["term", "voucher", "Ölçü Birimi", "order", "line",
 const COMMENT: &str = "Müşterinin İşi: 'ğ', \"<b>\" & 100%";
 
 /// The schema is made once for each engine, and no test changes it.
-fn shared(new: NewDatabase) -> Arc<dyn Database> {
+pub fn shared(new: NewDatabase) -> Arc<dyn Database> {
     type Made = Arc<OnceLock<Arc<dyn Database>>>;
     static MADE: LazyLock<Mutex<HashMap<usize, Made>>> = LazyLock::new(Mutex::default);
     let made = Arc::clone(MADE.lock().unwrap().entry(new as usize).or_default());

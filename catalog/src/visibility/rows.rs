@@ -113,7 +113,9 @@ fn narrow_table(table: &mut Table, hidden: &Hidden<'_>) {
     let name = table.name.as_str();
     let scope = Scope::of(Some(name), hidden);
     let shows = |column: &Option<String>| column.iter().all(|it| hidden.shows_column(name, it));
-    scope.clear(&mut table.note, Syntax::Text);
+    if scope.clear(&mut table.note, Syntax::Text) {
+        table.note = Some("It could be read only in part.".to_owned());
+    }
     scope.clear(&mut table.source, Syntax::Source);
     scope.clean(&mut table.extra);
     table.columns.retain(|column| hidden.shows_column(name, &column.name));

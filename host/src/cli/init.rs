@@ -59,10 +59,13 @@ fn password_variable(record: &str) -> String {
 fn url_text(Database { url, .. }: &Database, password_variable: Option<&str>) -> Result<String> {
     let (scheme, encode) =
         (url.engine.schemes[0], |text| utf8_percent_encode(text, RESERVED).to_string());
-    if url.engine.name == "sqlite" {
+    let pairs = url.parameters.iter().map(|(name, value)| format!("{name}={}", encode(value)));
+    let parameters = pairs.collect::<Vec<_>>().join("&");
+    let query = if parameters.is_empty() { parameters } else { format!("?{parameters}") };
+    if url.is_file() {
         // A relative path would be taken from the config's folder.
         let path = std::path::absolute(&url.database)?;
-        return Ok(format!("{scheme}:{}", path.display()).replace("${", "$${"));
+        return Ok(format!("{scheme}:{}{query}", path.display()).replace("${", "$${"));
     }
     let user = url.user.as_deref().map(encode).unwrap_or_default().replace(':', "%3A");
     let login = user + &password_variable.map(|name| format!(":${{{name}}}")).unwrap_or_default();
@@ -73,9 +76,5 @@ fn url_text(Database { url, .. }: &Database, password_variable: Option<&str>) ->
         encode(&url.host).replace('/', "%2F")
     };
     let port = url.port.map(|port| format!(":{port}")).unwrap_or_default();
-    let mut text = format!("{scheme}://{login}{host}{port}/{}", encode(&url.database));
-    for (at, (name, value)) in url.parameters.iter().enumerate() {
-        text += &format!("{}{name}={}", if at == 0 { '?' } else { '&' }, encode(value));
-    }
-    Ok(text)
+    Ok(format!("{scheme}://{login}{host}{port}/{}{query}", encode(&url.database)))
 }

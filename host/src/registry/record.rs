@@ -203,6 +203,10 @@ impl Record {
 fn announce(database: &str, loaded: Loaded, took: Duration) -> Arc<Snapshots> {
     let (tables, columns) = (loaded.snapshot.table_count(), loaded.snapshot.column_count());
     tracing::info!(database, tables, columns, ms = took.as_millis() as u64, "loaded the catalog");
+    if let Some(first) = loaded.warnings.first() {
+        let count = loaded.warnings.len();
+        tracing::warn!(database, count, first, "parts were skipped; `ivd-mcp check` lists them");
+    }
     if let Some(first) = loaded.annotation_problems.first() {
         let count = loaded.annotation_problems.len();
         tracing::warn!(

@@ -5,6 +5,7 @@ mod loading;
 mod packed;
 mod peers;
 pub mod report;
+mod schema_file;
 mod swapping;
 pub mod tools;
 
@@ -21,6 +22,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("peers", peers::run),
     ("tools", tools::run),
     ("loading", loading::run),
+    ("schema-files", schema_file::run),
     ("swapping", swapping::run),
     ("packed", packed::run),
 ];

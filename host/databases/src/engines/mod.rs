@@ -7,13 +7,15 @@
 mod firebird;
 #[cfg(feature = "mysql")]
 mod mysql;
-#[cfg(any(feature = "firebird", feature = "mysql", feature = "postgres"))]
+#[cfg(any(feature = "firebird", feature = "mysql", feature = "postgres", feature = "schema"))]
 mod parameters;
 #[cfg(feature = "postgres")]
 mod postgres;
 #[cfg(any(feature = "mysql", feature = "postgres"))]
 mod remote;
 mod rows;
+#[cfg(feature = "schema")]
+mod schema_file;
 #[cfg(feature = "sqlite")]
 mod sqlite;
 mod url;
@@ -33,6 +35,8 @@ pub const ENGINES: &[&Engine] = &[
     &mysql::ENGINE,
     #[cfg(feature = "sqlite")]
     &sqlite::ENGINE,
+    #[cfg(feature = "schema")]
+    &schema_file::ENGINE,
 ];
 
 pub struct Engine {
@@ -67,7 +71,12 @@ pub trait Connection: Send {
         Ok(Supplement::default())
     }
 
-    /// A cheap probe. It changes whenever those two would, comments included and row
+    /// What of that catalog could not be read, for the operator.
+    fn problems(&mut self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// A cheap probe. It changes whenever those would, comments included and row
     /// estimates aside, and seldom otherwise. A false alarm costs a load, but no new snapshot.
     fn schema_version(&mut self) -> Result<Version>;
 

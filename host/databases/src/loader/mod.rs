@@ -38,6 +38,7 @@ struct Seen {
 struct Reading {
     catalog: Catalog,
     supplement: Supplement,
+    warnings: Vec<String>,
     views: Option<ViewRows>,
     seen: Seen,
 }
@@ -47,6 +48,8 @@ pub struct Loaded {
     pub snapshot: Snapshot,
     /// Broken annotation files, and annotations that match nothing.
     pub annotation_problems: Vec<String>,
+    /// What else was skipped, such as a statement of a schema file.
+    pub warnings: Vec<String>,
 }
 
 impl Loader {
@@ -66,7 +69,7 @@ impl Loader {
         }
         let (config, seen) = (&self.config, &mut self.seen);
         let read = self.link.run(|link, number| read_if_changed(config, seen, link, number))?;
-        let Some(Reading { mut catalog, mut supplement, views, seen }) = read else {
+        let Some(Reading { mut catalog, mut supplement, warnings, views, seen }) = read else {
             return Ok(None);
         };
 
@@ -79,9 +82,9 @@ impl Loader {
         let snapshot = Snapshot::build_with(catalog, supplement)?;
         self.seen = Some(seen);
         // A probe may give a false alarm. What is built on the last snapshot then stays good.
-        let digest = Version::of(&(snapshot.bytes(), &annotation_problems));
+        let digest = Version::of(&(snapshot.bytes(), &annotation_problems, &warnings));
         let is_new = self.published.replace(digest) != Some(digest);
-        Ok(is_new.then_some(Loaded { snapshot, annotation_problems }))
+        Ok(is_new.then_some(Loaded { snapshot, annotation_problems, warnings }))
     }
 }
 
@@ -113,14 +116,15 @@ fn read_if_changed(
     tracing::debug!(target: LOG, database = config.name, "reading the catalog");
     let catalog = link.native_catalog()?;
     let supplement = link.supplement(&catalog)?;
+    let warnings = link.problems();
     let Some(plan) = Plan::new(&config.options, &catalog, link)? else {
         let seen = Seen { schema, data: None, views: None };
-        return Ok(Some(Reading { catalog, supplement, views: None, seen }));
+        return Ok(Some(Reading { catalog, supplement, warnings, views: None, seen }));
     };
     let (data, rows) = match fetched {
         Some(fetched) => fetched,
         None => (data_version(link)?, plan.read(link)?),
     };
     let seen = Seen { schema, data, views: Some((plan, rows.digest())) };
-    Ok(Some(Reading { catalog, supplement, views: Some(rows), seen }))
+    Ok(Some(Reading { catalog, supplement, warnings, views: Some(rows), seen }))
 }

@@ -23,6 +23,7 @@ pub static BRAND: Brand = Brand {
     server: |programs, place| Ok(listening(on_data(programs, "sbin/mariadbd", place), place)),
     ready: READY,
     client: |programs, port, database| client(unpacked(programs, "bin/mariadb"), port, database),
+    dump,
     create_owner: CREATE_OWNER,
     shared: OnceLock::new(),
 };
@@ -47,4 +48,11 @@ fn on_data(programs: &Path, program: &str, place: &Place) -> Command {
     let mut command = with_data(unpacked(programs, program), &programs.join("usr"), place);
     command.args(["--innodb-log-file-size=16M", "--debug-no-sync"]);
     command
+}
+
+fn dump(_: &Path, port: u16) -> Result<Command> {
+    let programs = crate::install::debian("mariadb-dump", &["mariadb-client"])?;
+    let mut dump = super::mysql::dump_with(&programs.join("usr/bin/mariadb-dump"), port);
+    dump.env("LD_LIBRARY_PATH", crate::install::debian_libraries(&programs));
+    Ok(dump)
 }

@@ -26,6 +26,11 @@ pub trait Database: Send + Sync {
     /// Runs and commits a script with the engine's own client, and gives what that printed.
     /// The first statement that fails is an error.
     fn execute(&self, script: &str) -> Result<String>;
+
+    /// The script that the engine's own tool writes of it, with the rows where that has them.
+    fn dump(&self) -> Result<String> {
+        anyhow::bail!("no tool dumps this {} database", self.engine())
+    }
 }
 
 /// Runs a client with `script` as its input.

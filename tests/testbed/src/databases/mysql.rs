@@ -31,6 +31,7 @@ pub static BRAND: Brand = Brand {
         mysql.arg("--commands");
         mysql
     },
+    dump,
     create_owner: CREATE_OWNER,
     shared: OnceLock::new(),
 };
@@ -104,4 +105,15 @@ fn option(name: &str, path: &Path) -> OsString {
     let mut option = OsString::from(format!("--{name}="));
     option.push(path);
     option
+}
+
+fn dump(programs: &Path, port: u16) -> Result<Command> {
+    Ok(dump_with(&programs.join("bin/mysqldump"), port))
+}
+
+pub(super) fn dump_with(program: &Path, port: u16) -> Command {
+    let mut dump = Command::new(program);
+    dump.args(["--no-defaults", "--host=127.0.0.1", "--user=owner", "--password=owner-secret"]);
+    dump.args(["--routines", &format!("--port={port}")]);
+    dump
 }

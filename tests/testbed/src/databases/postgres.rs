@@ -22,6 +22,7 @@ pub static BRAND: Brand = Brand {
     server,
     ready: "database system is ready to accept",
     client,
+    dump,
     create_owner: "CREATE ROLE owner LOGIN SUPERUSER PASSWORD 'owner-secret';",
     shared: OnceLock::new(),
 };
@@ -129,4 +130,10 @@ fn unprivileged(programs: &Path, name: &str, place: &Place) -> Result<Command> {
         command.uid(NOBODY).gid(NOBODY);
     }
     Ok(command)
+}
+
+fn dump(programs: &Path, port: u16) -> Result<Command> {
+    let mut dump = Command::new(programs.join("bin/pg_dump"));
+    dump.env_clear().args(["--host=127.0.0.1", "--username=postgres", &format!("--port={port}")]);
+    Ok(dump)
 }

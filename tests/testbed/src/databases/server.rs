@@ -30,6 +30,8 @@ pub struct Brand {
     pub(super) ready: &'static str,
     /// Reads SQL from its input as the administrator, and prints bare rows.
     pub(super) client: fn(&Path, u16, Option<&str>) -> Command,
+    /// Prints the database whose name is added to it.
+    pub(super) dump: fn(&Path, u16) -> Result<Command>,
     pub(super) create_owner: &'static str,
     pub(super) shared: OnceLock<Result<Arc<DatabaseServer>, String>>,
 }
@@ -246,6 +248,10 @@ impl Database for ServedDatabase {
 
     fn execute(&self, script: &str) -> Result<String> {
         feed(&mut self.client(), script)
+    }
+
+    fn dump(&self) -> Result<String> {
+        output((self.server.brand.dump)(&self.server.programs, self.server.port())?.arg(&self.name))
     }
 }
 

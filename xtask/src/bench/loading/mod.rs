@@ -103,10 +103,16 @@ fn serve(bench: &Bench, database: &dyn Database) -> Result<(Server, Duration)> {
     command.args(["serve", "--listen", "127.0.0.1:0", "--log-format", "json", &database.url()]);
     command.args(["--log", "warn,ivd_mcp=info,ivd_mcp::call=off,ivd_mcp::loader=debug"]);
     let mut server = Server::start(&mut command, &bench.path("log"))?;
+    let time = logged_load_time(&mut server)?;
+    Ok((server, time))
+}
+
+/// Has a server of generated tables load them, and reads from its JSON log how long that took.
+pub fn logged_load_time(server: &mut Server) -> Result<Duration> {
     server.call("ivd__describe_table", json!({"table": generated::table_name(0)}));
     let millis = server.process.wait_until(|log| {
         let line = log.lines().find(|line| line.contains("loaded the catalog"))?;
         serde_json::from_str::<Value>(line).ok()?["ms"].as_u64()
     })?;
-    Ok((server, Duration::from_millis(millis.max(1))))
+    Ok(Duration::from_millis(millis.max(1)))
 }

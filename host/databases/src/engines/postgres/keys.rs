@@ -30,20 +30,11 @@ pub fn constraint(row: &Row, catalog: &Catalog, loaded: &[String]) -> Result<Con
         range.extra.push(Field { name: PERIOD.to_owned(), value: Value::Boolean(true) });
     }
     match (row.try_get("is_enforced")?, row.try_get("is_validated")?) {
-        (false, _) => mark(&mut constraint, ENFORCED, Value::Boolean(false)),
-        (true, false) => mark(&mut constraint, VALIDATED, Value::Boolean(false)),
+        (false, _) => constraint.mark(ENFORCED, Value::Boolean(false)),
+        (true, false) => constraint.mark(VALIDATED, Value::Boolean(false)),
         (true, true) => {}
     }
     Ok(constraint)
-}
-
-/// Results have a row for each column of a key, so each column gets the field too.
-pub fn mark(constraint: &mut Constraint, name: &str, value: Value) {
-    let field = Field { name: name.to_owned(), value };
-    let columns = constraint.columns.iter_mut().map(|column| &mut column.extra);
-    for extra in columns.chain([&mut constraint.extra]).filter(|it| !it.contains(&field)) {
-        extra.push(field.clone());
-    }
 }
 
 /// `NOT NULL NOT VALID` binds new rows alone, so it shows as a check on a column that may be null.

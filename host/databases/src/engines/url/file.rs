@@ -1,16 +1,12 @@
-//! What follows the scheme of a SQLite URL, on which drivers disagree.
+//! What follows the scheme of a file's URL. On SQLite's, drivers disagree.
 
 use super::{DatabaseUrl, decode};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 impl DatabaseUrl {
     /// Reads `PATH`, `//PATH` or SQLite's own `file:` URI, with any parameters.
     pub(super) fn read_file(&mut self, scheme: &str, rest: &str) -> Result<(), String> {
-        let (path, query) =
-            rest.split_once('?').filter(|(_, query)| query.contains('=')).unwrap_or((rest, ""));
-        let pairs = query.split('&').filter_map(|parameter| parameter.split_once('='));
-        self.parameters = pairs.map(|(name, value)| (decode(name), decode(value))).collect();
-
+        let path = self.take_parameters(rest);
         // JDBC and SQLAlchemy put a URI inside their URL.
         let inner = path.strip_prefix("///").unwrap_or(path).strip_prefix("file:");
         let (is_uri, path) = (inner.is_some() || scheme == "file", inner.unwrap_or(path));
@@ -28,6 +24,25 @@ impl DatabaseUrl {
         }
         self.database = file.to_string_lossy().into_owned();
         Ok(())
+    }
+
+    /// Reads `PATH` or `//PATH`, for a schema file or a folder of them.
+    pub(super) fn read_scripts(&mut self, rest: &str) -> Result<(), String> {
+        let path = self.take_parameters(rest);
+        let path = path.strip_prefix("//").map_or_else(|| path.to_owned(), decode);
+        let file: PathBuf = self.folder.join(&path).components().collect();
+        self.database = file.to_string_lossy().into_owned();
+        let no_file = "names no file; write schema:PATH?dialect=mssql";
+        if path.is_empty() { Err(no_file.to_owned()) } else { Ok(()) }
+    }
+
+    /// Gives what comes before them.
+    fn take_parameters<'a>(&mut self, rest: &'a str) -> &'a str {
+        let (path, query) =
+            rest.split_once('?').filter(|(_, query)| query.contains('=')).unwrap_or((rest, ""));
+        let pairs = query.split('&').filter_map(|parameter| parameter.split_once('='));
+        self.parameters = pairs.map(|(name, value)| (decode(name), decode(value))).collect();
+        path
     }
 }
 

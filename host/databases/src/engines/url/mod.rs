@@ -72,6 +72,7 @@ impl DatabaseUrl {
         };
         match (engine.name, rest.strip_prefix("//")) {
             ("sqlite", _) => url.read_file(&scheme, rest)?,
+            ("schema", _) => url.read_scripts(rest)?,
             (_, Some(rest)) => url.read_server(rest)?,
             ("postgresql", None) if server::is_libpq_string(&rest.replace(';', " ")) => {
                 url.read_keywords(rest, scheme == "pgsql")?;
@@ -85,6 +86,11 @@ impl DatabaseUrl {
         let warnings = (engine.check_url)(&url)?;
         url.warnings.extend(warnings);
         Ok(url)
+    }
+
+    /// Whether `database` is a path on this machine, with no server before it.
+    pub fn is_file(&self) -> bool {
+        matches!(self.engine.name, "sqlite" | "schema")
     }
 
     /// A name for its record: the database's, without folders or extension.
@@ -153,7 +159,7 @@ fn decode(text: &str) -> String {
 impl fmt::Display for DatabaseUrl {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}:", self.engine.schemes[0])?;
-        if self.engine.name != "sqlite" {
+        if !self.is_file() {
             let user = self.user.as_ref().map(|user| format!("{user}@")).unwrap_or_default();
             let port = self.port.map(|port| format!(":{port}")).unwrap_or_default();
             write!(out, "//{user}{}{port}/", self.host)?;

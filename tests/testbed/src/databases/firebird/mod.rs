@@ -211,4 +211,8 @@ impl Database for Firebird {
     fn execute(&self, script: &str) -> Result<String> {
         self.execute_in("UTF8", script.as_bytes())
     }
+
+    fn dump(&self) -> Result<String> {
+        output(self.server.command("bin/isql-fb").args(["-x", "-charset", "UTF8", &self.address()]))
+    }
 }
