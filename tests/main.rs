@@ -15,6 +15,7 @@ mod console;
 mod containment;
 mod describe;
 mod describe_options;
+mod dictionaries;
 mod discovery;
 mod embedding;
 mod engines;

@@ -1,4 +1,9 @@
 use super::*;
+use ivd_catalog::relationships::Cardinality;
+use ivd_databases::engines::DatabaseUrl;
+use ivd_databases::loader::Loader;
+use ivd_databases::options::{Database as Record, Options};
+use std::path::Path;
 
 const SCRIPT: &str = "
     CREATE DOMAIN D_KOD AS VARCHAR(9) DEFAULT 'x' NOT NULL CHECK (VALUE <> '');
@@ -133,4 +138,32 @@ fn a_domains_list_of_values_is_its_columns() {
     let server = serve_database(&create(Version::V3, "UTF8", script));
     let table = server.result(DESCRIBE, json!({"table": "T", "sections": "all"}));
     assert_eq!(pick(&table["enum_values"], &["COLUMN_NAME", "VALUES"]), [r#"DURUM ["A","K"]"#]);
+}
+
+#[test]
+fn only_a_whole_and_active_unique_index_makes_a_reference_one_to_one() {
+    let indexes = [
+        ("WHOLE", "(USR_ID)"),
+        ("IDLE", "(USR_ID); ALTER INDEX U_IDLE INACTIVE"),
+        ("PARTIAL", "(USR_ID) WHERE N > 0"),
+        ("COMPUTED_ON", "COMPUTED BY (USR_ID + N)"),
+        ("WIDER", "(USR_ID, N)"),
+    ];
+    let tables = indexes.map(|(table, index)| {
+        format!(
+            "CREATE TABLE {table} (USR_ID INTEGER NOT NULL REFERENCES USR, N INTEGER);
+             CREATE UNIQUE INDEX U_{table} ON {table} {index};"
+        )
+    });
+    let script = format!("CREATE TABLE USR (ID INTEGER PRIMARY KEY); {}", tables.concat());
+    let url = create(Version::V5, "UTF8", &script).url();
+    let url = DatabaseUrl::parse(&url, Path::new("")).unwrap();
+    let record = Record { name: "DB".to_owned(), url, options: Options::default() };
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let _entered = runtime.enter();
+    let snapshot = Loader::new(record.into()).revalidate().unwrap().unwrap().snapshot;
+    for (table, _) in indexes {
+        let cardinality = snapshot.relationships(snapshot.lookup(table)[0], None)[0].cardinality;
+        assert_eq!(cardinality == Cardinality::OneToOne, table == "WHOLE", "{table}");
+    }
 }

@@ -68,3 +68,16 @@ fn every_sample_of_annotations_fits_its_tables() {
         }
     }
 }
+
+#[test]
+fn the_sample_dictionary_fits_its_tables() {
+    let page = Page::named("docs/dictionaries.md");
+    let sample = page.blocks("toml dictionary").into_iter().next().unwrap();
+    let script = "
+        CREATE TABLE slip (kind);
+        CREATE TABLE app_fields AS SELECT 1 id, 'slip' entity, 'kind' name, 'Kind' label, NULL target, 1 is_stored;
+        CREATE TABLE app_choices AS SELECT 1 field_id, 7 number, 'Refund' label;";
+    let site =
+        Site::new().sqlite("DB", script).with("dictionary = 'app.toml'").file("app.toml", sample);
+    assert_has(site.run(&["call", DESCRIBE, "table=slip"]).stdout, &["Kind", "Refund"]);
+}

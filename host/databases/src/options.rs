@@ -25,6 +25,7 @@ pub struct Options {
     pub query_timeout: Duration,
     pub annotations: Vec<PathBuf>,
     pub annotations_encoding: Option<&'static encoding_rs::Encoding>,
+    pub dictionary: Option<DictionaryChoice>,
     /// The operator's own SQL, by the key of the `IVD$` view that it replaces.
     pub queries: BTreeMap<&'static str, String>,
 }
@@ -34,6 +35,13 @@ pub enum CatalogMode {
     Auto,
     Ivd,
     Native,
+}
+
+/// The queries that read an application's own dictionary.
+#[derive(Clone, Debug, PartialEq)]
+pub enum DictionaryChoice {
+    BuiltIn { name: &'static str, text: &'static str },
+    File(PathBuf),
 }
 
 impl Default for Options {
@@ -48,6 +56,7 @@ impl Default for Options {
             query_timeout: Duration::from_secs(60),
             annotations: Vec::new(),
             annotations_encoding: None,
+            dictionary: None,
             queries: BTreeMap::new(),
         }
     }

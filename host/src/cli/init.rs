@@ -2,9 +2,11 @@
 
 use crate::config::database::{self, Database};
 use anyhow::{Context, Result};
+use ivd_databases::loader::{LazyConnection, dictionary};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use std::io::Write;
 use std::path::PathBuf;
+use std::time::Duration;
 
 const HEAD: &str = include_str!("../../assets/init/head.toml");
 const RECORD: &str = include_str!("../../assets/init/record.toml");
@@ -13,6 +15,9 @@ const TAIL: &str = include_str!("../../assets/init/tail.toml");
 /// What would end a part of a URL, or start a variable.
 const RESERVED: &AsciiSet =
     &CONTROLS.add(b' ').add(b'%').add(b'@').add(b'?').add(b'&').add(b'#').add(b'{');
+
+/// A hint is worth no longer wait.
+const MAX_LOOK: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -28,14 +33,26 @@ pub struct Args {
     output: PathBuf,
 }
 
-pub fn run(args: &Args) -> Result<()> {
+pub async fn run(args: &Args) -> Result<()> {
     let (mut config, mut next) = (HEAD.to_owned(), String::new());
-    for record in database::from_urls(&args.urls)? {
+    let records = database::from_urls(&args.urls)?;
+    let dictionaries = futures_util::future::join_all(records.iter().map(fitting_dictionary)).await;
+    let mut hints = String::new();
+    for (record, dictionary) in records.into_iter().zip(dictionaries) {
         let variable = record.url.password.as_ref().map(|_| password_variable(&record.name));
         let [name, url] =
             [record.name.replace("${", "$${"), url_text(&record, variable.as_deref())?]
                 .map(toml::Value::from);
         config += &format!("\n[[database]]\nname = {name}\nurl = {url}\n{RECORD}");
+        if let Some(fitting) = dictionary {
+            config += &format!(
+                "# dictionary = \"{fitting}\"    # the application's own labels, references and codes\n"
+            );
+            hints += &format!(
+                "{} has the dictionary tables of {fitting}. To read them, uncomment `dictionary`.\n",
+                record.name
+            );
+        }
         next.extend(
             variable.map(|name| format!("  export {name}=…    # the password; write % as %25\n")),
         );
@@ -45,8 +62,15 @@ pub fn run(args: &Args) -> Result<()> {
         .and_then(|mut output| write!(output, "{config}\n{TAIL}"))
         .with_context(|| format!("cannot write {file}; choose another file with --output"))?;
     super::print(format_args!(
-        "Wrote {file}. Next:\n\n{next}  ivd-mcp check --config {file}\n  ivd-mcp serve --config {file}"
+        "{hints}Wrote {file}. Next:\n\n{next}  ivd-mcp check --config {file}\n  ivd-mcp serve --config {file}"
     ))
+}
+
+/// There is none for a database that does not answer, since a config may be written anywhere.
+async fn fitting_dictionary(record: &Database) -> Option<&'static str> {
+    let mut connection = LazyConnection::new(record.target());
+    let reading = tokio::task::spawn_blocking(move || connection.run(|it, _| it.native_catalog()));
+    dictionary::suggest(&tokio::time::timeout(MAX_LOOK, reading).await.ok()?.ok()?.ok()?)
 }
 
 fn password_variable(record: &str) -> String {

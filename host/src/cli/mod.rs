@@ -87,7 +87,7 @@ fn run(command: Command) -> Result<()> {
     let outcome = runtime.block_on(async {
         match command {
             Command::Demo(args) => demo::run(args).await,
-            Command::Init(args) => init::run(&args),
+            Command::Init(args) => init::run(&args).await,
             Command::Serve(args) => serve::run(args).await,
             Command::Stdio(args) => stdio::run(args).await,
             Command::Call(args) => call::run(args).await,

@@ -77,6 +77,10 @@ pub fn read_options(section: &mut Section<'_>) -> Options {
                     .ok_or("is no encoding; Turkish Windows uses \"windows-1254\"")
             },
         ),
+        dictionary: section.optional(
+            "dictionary",
+            "Read the application's own dictionary tables: odoo, frappe, idempiere, or a TOML file of queries. Default: none.",
+        ),
         queries: section
             .table("queries", "SQL that stands in for IVD$ views.", |queries| {
                 let given =

@@ -4,7 +4,7 @@ use super::listing::{Listing, without_urls};
 use super::revalidation::{Attempt, BRIEF_WAIT, Revalidation};
 use crate::config::master;
 use ivd_databases::engines::{DatabaseError, Result, Version};
-use ivd_databases::loader::Link;
+use ivd_databases::loader::LazyConnection;
 use parking_lot::Mutex;
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,7 +13,7 @@ use tokio::time::{Instant, timeout_at};
 pub struct Master {
     config: master::Master,
     /// With the digest of the rows that it last gave.
-    link: Mutex<(Link, Option<Version>)>,
+    connection: Mutex<(LazyConnection, Option<Version>)>,
     state: Mutex<State>,
 }
 
@@ -39,7 +39,7 @@ impl Master {
         let previous = previous.filter(|previous| previous.config.url == config.url);
         let listing = previous.map(Self::last_listing).unwrap_or_default();
         Arc::new(Self {
-            link: Mutex::new((Link::new(config.target()), None)),
+            connection: Mutex::new((LazyConnection::new(config.target()), None)),
             state: Mutex::new(State { listing, ..State::default() }),
             config,
         })
@@ -99,8 +99,8 @@ impl Master {
 
     /// A new list, if the rows have changed.
     fn read(&self) -> Result<Option<Listing>> {
-        let (link, seen) = &mut *self.link.lock();
-        let rows = link.run(|connection, _| {
+        let (connection, seen) = &mut *self.connection.lock();
+        let rows = connection.run(|connection, _| {
             // This is where SQLite notices that its file was replaced.
             connection.schema_version()?;
             connection.rows(&self.config.query).map_err(|error| match error {

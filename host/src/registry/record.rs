@@ -52,7 +52,7 @@ impl Record {
         let loader = Loader::new(Arc::clone(&config));
         Arc::new(Self {
             config,
-            connected: loader.link().connected(),
+            connected: loader.connection().connected(),
             loader: Mutex::new(loader),
             waiting: Semaphore::new(MAX_WAITING),
             state: Mutex::default(),

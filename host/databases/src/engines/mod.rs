@@ -20,6 +20,7 @@ mod schema_file;
 mod sqlite;
 mod url;
 
+use ivd_catalog::model::Table;
 use ivd_catalog::{Catalog, Supplement};
 pub use rows::{MAX_ROWS, Rows};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -91,6 +92,12 @@ pub trait Connection: Send {
     /// A name as SQL spells it.
     fn quote(&self, name: &str) -> String {
         format!("\"{}\"", name.replace('"', "\"\""))
+    }
+
+    /// A table as SQL spells it, whatever the session's default schema.
+    fn quote_table(&self, table: &Table) -> String {
+        let parts = table.schema.iter().chain([&table.bare_name]).map(|name| self.quote(name));
+        parts.collect::<Vec<_>>().join(".")
     }
 }
 

@@ -1,6 +1,6 @@
 //! The result of a query whose columns we do not know beforehand.
 
-use super::{DatabaseError, Result};
+use super::{DatabaseError, Result, Version};
 use ivd_catalog::model::Value;
 
 /// Ten times the columns of the largest catalog that we test: more is no catalog query.
@@ -26,6 +26,13 @@ impl Rows {
         }
         self.rows.push(row);
         Ok(())
+    }
+
+    /// It does not depend on the order of the rows, which few queries ask for.
+    pub fn digest(&self) -> Version {
+        let mut each: Vec<_> = self.rows.iter().map(Version::of).collect();
+        each.sort_unstable();
+        Version::of(&(&self.columns, each))
     }
 
     /// Where a column is, in any case.

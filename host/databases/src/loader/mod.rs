@@ -1,8 +1,10 @@
-//! Makes one record's snapshot: the engine's own catalog, the `IVD$` views over it, and the
-//! operator's annotations over both. All of it blocks.
+//! Makes one record's snapshot: the engine's own catalog, the `IVD$` views over it, and
+//! annotations over both, the application's and then the operator's. All of it blocks.
 
 pub mod annotations;
-mod link;
+pub mod dictionary;
+mod lazy_connection;
+mod metadata;
 mod overlay;
 mod view_row;
 pub mod views;
@@ -11,14 +13,16 @@ use crate::LOG;
 use crate::engines::{Connection, Result, Version};
 use crate::options::Database;
 use annotations::Annotations;
+use dictionary::Dictionary;
 use ivd_catalog::{Catalog, Snapshot, Supplement};
-pub use link::Link;
+pub use lazy_connection::LazyConnection;
+use metadata::{MetadataPlan, MetadataRows};
 use std::sync::Arc;
-use views::{Plan, ViewRows};
 
 pub struct Loader {
     config: Arc<Database>,
-    link: Link,
+    connection: LazyConnection,
+    dictionary: Option<Dictionary>,
     annotations: Annotations,
     seen: Option<Seen>,
     /// The digest of the last [`Loaded`].
@@ -30,8 +34,8 @@ struct Seen {
     schema: Version,
     /// Which connection `data` came from, and what it said.
     data: Option<(u64, Version)>,
-    /// How the `IVD$` views are read, and the digest of their rows.
-    views: Option<(Plan, Version)>,
+    /// How the `IVD$` views and the dictionary are read, and the digest of their rows.
+    metadata: Option<(MetadataPlan, Version)>,
 }
 
 /// What the database gave, once a probe had told of a change.
@@ -39,7 +43,7 @@ struct Reading {
     catalog: Catalog,
     supplement: Supplement,
     warnings: Vec<String>,
-    views: Option<ViewRows>,
+    metadata: MetadataRows,
     seen: Seen,
 }
 
@@ -54,31 +58,44 @@ pub struct Loaded {
 
 impl Loader {
     pub fn new(config: Arc<Database>) -> Self {
+        let dictionary = config.options.dictionary.clone().map(Dictionary::new);
         let annotations = Annotations::new(&config.options);
-        Self { link: Link::new(config.target()), annotations, seen: None, published: None, config }
+        Self {
+            connection: LazyConnection::new(config.target()),
+            dictionary,
+            annotations,
+            seen: None,
+            published: None,
+            config,
+        }
     }
 
-    pub fn link(&self) -> &Link {
-        &self.link
+    pub fn connection(&self) -> &LazyConnection {
+        &self.connection
     }
 
     /// Probes the database, and loads it if it has changed or was never loaded.
     pub fn revalidate(&mut self) -> Result<Option<Loaded>> {
-        if self.annotations.refresh() {
+        if self.annotations.refresh() | self.dictionary.as_mut().is_some_and(Dictionary::refresh) {
             self.seen = None;
         }
-        let (config, seen) = (&self.config, &mut self.seen);
-        let read = self.link.run(|link, number| read_if_changed(config, seen, link, number))?;
-        let Some(Reading { mut catalog, mut supplement, warnings, views, seen }) = read else {
+        let (config, dictionary, seen) = (&self.config, self.dictionary.as_ref(), &mut self.seen);
+        let read = self.connection.run(|connection, number| {
+            read_if_changed(config, dictionary, seen, connection, number)
+        })?;
+        let Some(Reading { mut catalog, mut supplement, warnings, metadata, seen }) = read else {
             return Ok(None);
         };
 
         catalog.resolve_keys()?;
         catalog.declare_foreign_keys();
-        if let Some(views) = views {
+        if let Some(views) = metadata.views {
             overlay::apply(&mut catalog, views, self.config.options.catalog)?;
         }
-        let annotation_problems = self.annotations.apply(&mut catalog, &mut supplement, None)?;
+        let application =
+            dictionary.zip(metadata.dictionary).map(|(it, rows)| it.annotations(rows));
+        let annotation_problems =
+            self.annotations.apply(&mut catalog, &mut supplement, application.as_ref())?;
         let snapshot = Snapshot::build_with(catalog, supplement)?;
         self.seen = Some(seen);
         // A probe may give a false alarm. What is built on the last snapshot then stays good.
@@ -91,22 +108,23 @@ impl Loader {
 /// The probes come before what they vouch for, so that a change in between shows next time.
 fn read_if_changed(
     config: &Database,
+    dictionary: Option<&Dictionary>,
     seen: &mut Option<Seen>,
-    link: &mut dyn Connection,
-    link_number: u64,
+    connection: &mut dyn Connection,
+    connection_number: u64,
 ) -> Result<Option<Reading>> {
-    let schema = link.schema_version()?;
-    let data_version = |link: &mut dyn Connection| -> Result<_> {
-        Ok(link.data_version()?.map(|version| (link_number, version)))
+    let schema = connection.schema_version()?;
+    let data_version = |connection: &mut dyn Connection| -> Result<_> {
+        Ok(connection.data_version()?.map(|version| (connection_number, version)))
     };
     let mut fetched = None;
     if let Some(seen) = seen.as_mut().filter(|seen| seen.schema == schema) {
-        let Some((plan, digest)) = &seen.views else { return Ok(None) };
-        let data = data_version(link)?;
+        let Some((plan, digest)) = &seen.metadata else { return Ok(None) };
+        let data = data_version(connection)?;
         if data.is_some() && data == seen.data {
             return Ok(None);
         }
-        let rows = plan.read(link)?;
+        let rows = plan.read(connection)?;
         if rows.digest() == *digest {
             seen.data = data;
             return Ok(None);
@@ -114,17 +132,23 @@ fn read_if_changed(
         fetched = Some((data, rows));
     }
     tracing::debug!(target: LOG, database = config.name, "reading the catalog");
-    let catalog = link.native_catalog()?;
-    let supplement = link.supplement(&catalog)?;
-    let warnings = link.problems();
-    let Some(plan) = Plan::new(&config.options, &catalog, link)? else {
-        let seen = Seen { schema, data: None, views: None };
-        return Ok(Some(Reading { catalog, supplement, warnings, views: None, seen }));
+    let catalog = connection.native_catalog()?;
+    let supplement = connection.supplement(&catalog)?;
+    let warnings = connection.problems();
+    let Some(plan) = MetadataPlan::new(&config.options, dictionary, &catalog, connection)? else {
+        let seen = Seen { schema, data: None, metadata: None };
+        return Ok(Some(Reading {
+            catalog,
+            supplement,
+            warnings,
+            metadata: MetadataRows::default(),
+            seen,
+        }));
     };
     let (data, rows) = match fetched {
         Some(fetched) => fetched,
-        None => (data_version(link)?, plan.read(link)?),
+        None => (data_version(connection)?, plan.read(connection)?),
     };
-    let seen = Seen { schema, data, views: Some((plan, rows.digest())) };
-    Ok(Some(Reading { catalog, supplement, warnings, views: Some(rows), seen }))
+    let seen = Seen { schema, data, metadata: Some((plan, rows.digest())) };
+    Ok(Some(Reading { catalog, supplement, warnings, metadata: rows, seen }))
 }

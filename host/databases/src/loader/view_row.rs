@@ -1,4 +1,4 @@
-//! One row of an `IVD$` view, whatever types the view gave its columns.
+//! One row of an `IVD$` view or a dictionary, whatever types the query gave its columns.
 
 use super::views::View;
 use crate::engines::Rows;
@@ -17,6 +17,12 @@ pub fn view_rows<'a>(view: &View, rows: &'a Rows, optional: Option<&str>) -> Vec
     let known = view.columns.iter().copied().chain(optional).filter_map(|name| rows.position(name));
     let known: Vec<usize> = known.collect();
     let unknown: Rc<[usize]> = (0..rows.columns.len()).filter(|at| !known.contains(at)).collect();
+    rows.rows.iter().map(|cells| ViewRow { rows, cells, unknown: Rc::clone(&unknown) }).collect()
+}
+
+/// For a query whose columns are all known.
+pub fn known_rows(rows: &Rows) -> Vec<ViewRow<'_>> {
+    let unknown: Rc<[usize]> = Rc::new([]);
     rows.rows.iter().map(|cells| ViewRow { rows, cells, unknown: Rc::clone(&unknown) }).collect()
 }
 

@@ -32,14 +32,18 @@ pub const VIEWS: [View; 6] = [
 ];
 
 /// The query for each of [`VIEWS`] that exists, or that the operator has replaced.
-pub struct Plan([Option<String>; 6]);
+pub struct ViewPlan([Option<String>; 6]);
 
 /// The rows of each of [`VIEWS`], or what is wrong with it.
 pub struct ViewRows(pub [Result<Rows, String>; 6]);
 
-impl Plan {
+impl ViewPlan {
     /// There is none where the database is to be read natively.
-    pub fn new(options: &Options, native: &Catalog, link: &dyn Connection) -> Result<Option<Self>> {
+    pub fn new(
+        options: &Options,
+        native: &Catalog,
+        connection: &dyn Connection,
+    ) -> Result<Option<Self>> {
         let finder = TableFinder::new(&native.tables)?;
         let find = |view: &View| finder.find(view.name).map(|at| &native.tables[at]);
         let marks_ivd = |view: &&View| matches!(view.part, Part::Objects | Part::Columns);
@@ -51,24 +55,17 @@ impl Plan {
             mode => mode == CatalogMode::Ivd,
         };
         let query = |view: &View| {
-            options.queries.get(view.key).cloned().or_else(|| {
-                let table = find(view)?;
-                let schema = table.schema.iter().map(|schema| link.quote(schema) + ".");
-                Some(format!(
-                    "SELECT * FROM {}{}",
-                    schema.collect::<String>(),
-                    link.quote(&table.bare_name)
-                ))
-            })
+            let all_of = |table| format!("SELECT * FROM {}", connection.quote_table(table));
+            options.queries.get(view.key).cloned().or_else(|| find(view).map(all_of))
         };
         Ok(is_ivd.then(|| Self(VIEWS.each_ref().map(query))))
     }
 
-    pub fn read(&self, link: &mut dyn Connection) -> Result<ViewRows> {
+    pub fn read(&self, connection: &mut dyn Connection) -> Result<ViewRows> {
         let mut all = ViewRows(std::array::from_fn(|_| Err("does not exist".to_owned())));
         for (rows, sql) in all.0.iter_mut().zip(&self.0) {
             let Some(sql) = sql else { continue };
-            *rows = match link.rows(sql) {
+            *rows = match connection.rows(sql) {
                 Err(DatabaseError::Query(why)) => Err(format!("cannot be read ({why})")),
                 other => Ok(other?),
             };
@@ -78,13 +75,7 @@ impl Plan {
 }
 
 impl ViewRows {
-    /// It does not depend on the order of the rows, which no query here asks for.
     pub fn digest(&self) -> Version {
-        let digest = |rows: &Rows| {
-            let mut each: Vec<_> = rows.rows.iter().map(Version::of).collect();
-            each.sort_unstable();
-            Version::of(&(&rows.columns, each))
-        };
-        Version::of(&self.0.each_ref().map(|rows| rows.as_ref().map(digest)))
+        Version::of(&self.0.each_ref().map(|rows| rows.as_ref().map(Rows::digest)))
     }
 }

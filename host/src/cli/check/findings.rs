@@ -4,6 +4,7 @@ use super::report::{Report, count};
 use crate::config::database::{CatalogMode, Database};
 use ivd_catalog::model::{FOREIGN_KEY, Gap, Mode, Part, Table, is_view};
 use ivd_catalog::{Catalog, TableFinder};
+use ivd_databases::loader::dictionary;
 use ivd_databases::loader::views::VIEWS;
 use std::collections::BTreeSet;
 
@@ -17,6 +18,11 @@ pub fn add(report: &mut Report, database: &Database, catalog: &Catalog) {
     report.line("mode", mode(database, catalog));
     report.line("found", contents(catalog));
 
+    if database.options.dictionary.is_none()
+        && let Some(name) = dictionary::suggest(catalog)
+    {
+        report.line("hint", format_args!("dictionary = \"{name}\" would add the application's own labels, references and codes"));
+    }
     if catalog.tables.is_empty() {
         report.warning("it has no tables; check the database's name, `schemas` and the grants");
     }

@@ -17,6 +17,11 @@ pub enum Fact {
         language: Option<String>,
         text: String,
     },
+    /// The description that goes with a caption in one language.
+    TranslatedDescription {
+        language: String,
+        text: String,
+    },
     Attribute {
         name: String,
         value: String,
@@ -63,8 +68,8 @@ pub struct Source {
     /// What a problem names as its place, such as a file's path.
     pub origin: String,
     pub reading: Reading,
-    /// Whether an annotation that fits nothing is a problem. An application's own dictionary
-    /// lists many fields that are no columns.
+    /// Whether each name that fits nothing is a problem. An application's own dictionary lists
+    /// many fields that are no columns, and dbt lists models that have not been built.
     pub reports_misses: bool,
 }
 

@@ -25,6 +25,7 @@ pub struct TableEdits<'a> {
     pub descriptions: BTreeMap<Owner, &'a str>,
     /// By owner and language.
     pub captions: BTreeMap<(Owner, Option<&'a str>), &'a str>,
+    pub translated_descriptions: BTreeMap<(Owner, Option<&'a str>), &'a str>,
     /// By owner, name and condition.
     pub attributes: BTreeMap<(Owner, &'a str, Option<&'a str>), &'a str>,
     /// By their columns.
@@ -116,26 +117,29 @@ impl TableEdits<'_> {
     }
 
     fn write_captions(&mut self, table: &mut Table) {
-        if self.captions.is_empty() {
+        if self.captions.is_empty() && self.translated_descriptions.is_empty() {
             return;
         }
         let mut rows: BTreeMap<_, Caption> = BTreeMap::new();
-        for ((owner, language), text) in &self.captions {
-            let (column, caption) = (name_of(*owner, table), Some((*text).to_owned()));
+        for key @ (owner, language) in
+            self.captions.keys().chain(self.translated_descriptions.keys())
+        {
             let row = Caption {
-                column,
+                column: name_of(*owner, table),
                 language: language.map(Into::into),
-                caption,
-                ..Caption::default()
+                caption: self.captions.get(key).map(|text| (*text).to_owned()),
+                description: self.translated_descriptions.get(key).map(|text| (*text).to_owned()),
+                extra: Vec::new(),
             };
             rows.insert((*owner, row.language.clone()), row);
         }
-        // A row that is there keeps its description.
+        // A row that is there keeps what is not said anew.
         let mut known = std::mem::take(&mut table.captions);
         for row in &mut known {
             let key = owner_named(&row.column, table).map(|owner| (owner, row.language.clone()));
             if let Some(new) = key.and_then(|key| rows.remove(&key)) {
-                row.caption = new.caption;
+                row.caption = new.caption.or(row.caption.take());
+                row.description = new.description.or(row.description.take());
             }
         }
         table.captions = known.into_iter().chain(rows.into_values()).collect();

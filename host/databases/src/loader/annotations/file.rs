@@ -1,7 +1,7 @@
 //! An annotation file, read again whenever its bytes change.
 
 use super::annotation::{Reading, Source};
-use super::{csv, toml};
+use super::{csv, dbt, toml};
 use crate::engines::Version;
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1254};
 use ivd_settings::{ConfigError, text_file};
@@ -23,7 +23,8 @@ pub struct File {
 impl File {
     pub fn new(path: &Path, encoding: Option<&'static Encoding>) -> Self {
         let origin = path.display().to_string();
-        let source = Source { origin, reading: Reading::default(), reports_misses: true };
+        let reports_misses = !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
+        let source = Source { origin, reading: Reading::default(), reports_misses };
         Self { path: path.to_owned(), encoding, seen: None, source }
     }
 
@@ -54,6 +55,7 @@ impl File {
         let extension = self.path.extension().unwrap_or_default().to_ascii_lowercase();
         Ok(match extension.to_str() {
             Some("toml") => toml::read(&text(UTF_8)?)?,
+            Some("json") => dbt::read(&text(UTF_8)?)?,
             // Excel's plain "CSV" is in the system's code page. The Turkish one has the Western
             // letters too.
             _ => csv::read(&text(WINDOWS_1254)?)?,

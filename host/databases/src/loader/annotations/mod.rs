@@ -8,6 +8,7 @@ mod annotation;
 mod annotator;
 mod condition;
 pub mod csv;
+mod dbt;
 mod edits;
 mod file;
 mod names;
@@ -62,8 +63,7 @@ impl Annotations {
         let mut annotator = Annotator::new(catalog)?;
         let mut problems = Vec::new();
         for source in sources {
-            let mut found = annotator.add(&source.reading);
-            found.retain(|_| source.reports_misses);
+            let mut found = annotator.add(source);
             found.extend_from_slice(&source.reading.problems);
             problems.extend(spell_problems(source, found));
         }

@@ -2,7 +2,7 @@
 
 mod references;
 
-use super::annotation::{Annotation, Fact, REF_TABLE, Reading, TermEntry};
+use super::annotation::{Annotation, Fact, REF_TABLE, Source, TermEntry};
 use super::condition::Condition;
 use super::edits::{Edits, Owner};
 use super::names::Names;
@@ -35,7 +35,14 @@ enum Miss {
     /// Under a pattern this is no problem, so long as another table has the column.
     Column(String),
     ColumnOfCondition(String),
+    Condition(String),
     Other(String),
+}
+
+/// Why an annotation applies to no table, by the part of it that is at fault.
+enum Failure {
+    Name(String),
+    Condition(String),
 }
 
 impl<'c, 'a> Annotator<'c, 'a> {
@@ -53,12 +60,22 @@ impl<'c, 'a> Annotator<'c, 'a> {
 
     /// Takes in one source, and gives what fits nothing, by line. Wherever in the source they
     /// stand, a name overrides a pattern, and a narrow pattern a wide one.
-    pub fn add(&mut self, reading: &'a Reading) -> Vec<(usize, String)> {
+    pub fn add(&mut self, source: &'a Source) -> Vec<(usize, String)> {
+        let reading = &source.reading;
         let mut annotations: Vec<_> = reading.annotations.iter().collect();
         annotations.sort_by_cached_key(|annotation| narrowness_of(annotation));
-        let mut problems = Vec::new();
+        let (mut problems, mut excused) = (Vec::new(), Vec::new());
         for annotation in annotations {
-            problems.extend(self.annotate(annotation).err().map(|why| (annotation.line, why)));
+            match self.annotate(annotation) {
+                Ok(()) => {}
+                Err(Failure::Name(why)) if !source.reports_misses => excused.push(why),
+                Err(Failure::Name(why) | Failure::Condition(why)) => {
+                    problems.push((annotation.line, why))
+                }
+            }
+        }
+        if let Some(why) = excused.first().filter(|_| excused.len() == reading.annotations.len()) {
+            problems.push((0, format!("nothing in it fits this catalog; for one, {why}")));
         }
         for entry in &reading.terms {
             problems.extend(self.define(entry).into_iter().map(|why| (entry.line, why)));
@@ -70,9 +87,9 @@ impl<'c, 'a> Annotator<'c, 'a> {
         self.edits
     }
 
-    fn annotate(&mut self, annotation: &'a Annotation) -> Result<(), String> {
+    fn annotate(&mut self, annotation: &'a Annotation) -> Result<(), Failure> {
         let (mut is_used, mut misses) = (false, Vec::new());
-        for (table, owner) in self.owners(annotation)? {
+        for (table, owner) in self.owners(annotation).map_err(Failure::Name)? {
             match self.state(annotation, table, owner) {
                 Ok(()) => is_used = true,
                 Err(miss) => misses.push((table, miss)),
@@ -82,9 +99,12 @@ impl<'c, 'a> Annotator<'c, 'a> {
         let Some((table, miss)) = misses.into_iter().find(counts) else { return Ok(()) };
         let lacks = |column: &str| self.names.no_column(&annotation.table, table, column);
         Err(match miss {
-            Miss::Column(name) => lacks(&name),
-            Miss::ColumnOfCondition(name) => format!("in the condition: {}", lacks(&name)),
-            Miss::Other(why) => why,
+            Miss::Column(name) => Failure::Name(lacks(&name)),
+            Miss::ColumnOfCondition(name) => {
+                Failure::Condition(format!("in the condition: {}", lacks(&name)))
+            }
+            Miss::Condition(why) => Failure::Condition(format!("the condition {why}")),
+            Miss::Other(why) => Failure::Name(why),
         })
     }
 
@@ -131,6 +151,9 @@ impl<'c, 'a> Annotator<'c, 'a> {
             Fact::Caption { language, text } => {
                 edits.captions.insert((owner, language.as_deref()), text);
             }
+            Fact::TranslatedDescription { language, text } => {
+                edits.translated_descriptions.insert((owner, Some(language)), text);
+            }
             Fact::Attribute { name, value, condition } => {
                 edits.attributes.insert((owner, name, condition.as_deref()), value);
                 // An attribute's condition need not be SQL. Where it is, there is a join as well.
@@ -162,7 +185,7 @@ impl<'c, 'a> Annotator<'c, 'a> {
     fn condition(&mut self, table: usize, text: &'a str) -> Result<String, Miss> {
         let parse = || Condition::parse(text, &self.catalog.dialect);
         let parsed = self.conditions.entry(text).or_insert_with(parse).as_ref();
-        let parsed = parsed.map_err(|why| Miss::Other(format!("the condition {why}")))?;
+        let parsed = parsed.map_err(|why| Miss::Condition(why.clone()))?;
         let columns = &self.catalog.tables[table].columns;
         let spelling = |name: &str| Some(columns[self.names.column(table, name)?].name.as_str());
         parsed.bind(spelling).map_err(Miss::ColumnOfCondition)

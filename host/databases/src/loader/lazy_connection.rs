@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-pub struct Link {
+pub struct LazyConnection {
     target: Target,
     connection: Option<Box<dyn Connection>>,
     /// How many it has opened.
@@ -14,7 +14,7 @@ pub struct Link {
     connected: Arc<AtomicBool>,
 }
 
-impl Link {
+impl LazyConnection {
     pub fn new(target: Target) -> Self {
         for warning in &target.url.warnings {
             tracing::warn!(target: LOG, url = %target.url, "the URL {warning}");
