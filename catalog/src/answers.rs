@@ -111,6 +111,46 @@ macro_rules! define_answers {
                 conditions.into_iter().map(str::to_owned).collect()
             }
 
+            pub fn data_types(self, name: &str) -> Vec<model::DataType> {
+                let row = |it: $crate::types::DataType| model::DataType {
+                    name: it.name,
+                    schema: it.schema,
+                    bare_name: it.bare_name,
+                    kind: it.kind,
+                    category: it.category,
+                    preferred: it.preferred,
+                    user_defined: it.user_defined,
+                    base: it.base,
+                    labels: it.labels,
+                    members: members(it.members),
+                    implicit_casts: it.implicit_casts,
+                    assignment_casts: it.assignment_casts,
+                    explicit_casts: it.explicit_casts,
+                    extra: Vec::new(),
+                };
+                self.snapshot.data_types(name).into_iter().map(row).collect()
+            }
+
+            pub fn signatures(self, name: &str) -> Vec<model::Signature> {
+                let row = |it: $crate::types::Signature| model::Signature {
+                    name: it.name,
+                    schema: it.schema,
+                    kind: it.kind,
+                    inputs: members(it.inputs),
+                    defaults: it.defaults,
+                    variadic: it.variadic,
+                    returns: it.returns,
+                    returns_set: it.returns_set,
+                    outputs: members(it.outputs),
+                    extra: Vec::new(),
+                };
+                self.snapshot.signatures(name).into_iter().map(row).collect()
+            }
+
+            pub fn similar_functions(self, name: &str, limit: u32) -> Vec<String> {
+                self.snapshot.similar_functions(name, limit.min(MAX_ROWS) as usize)
+            }
+
             pub fn terms(self) -> Vec<model::Term> {
                 let term = |it: &$crate::meaning::ArchivedTerm| model::Term {
                     name: it.name.owned(),
@@ -415,6 +455,12 @@ macro_rules! define_answers {
                 columns: link.columns.iter().map(pair).collect(),
                 extra: Vec::new(),
             }
+        }
+
+        fn members(all: Vec<$crate::types::Member>) -> Vec<model::Member> {
+            all.into_iter()
+                .map(|it| model::Member { name: it.name, data_type: it.data_type })
+                .collect()
         }
 
         fn relationship(row: $crate::relationships::Relationship) -> model::Relationship {

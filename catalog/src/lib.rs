@@ -29,6 +29,8 @@ mod search_index;
 mod snapshot;
 pub mod supplement;
 mod text_index;
+mod type_lookup;
+pub mod types;
 mod visibility;
 
 pub use blobs::{Blobs, BlobsRef};

@@ -1,6 +1,7 @@
 //! What is known of a database beside its [`Catalog`](crate::Catalog).
 
 use crate::meaning::{StandingFilter, Term};
+use crate::types::TypeSystem;
 use rkyv::{Archive, Deserialize, Serialize};
 
 /// The facts that the rows of a catalog have no place for. Callers build those rows by literal, so
@@ -22,6 +23,8 @@ pub struct Supplement {
     pub filters: Vec<StandingFilter>,
     /// The operator's business words.
     pub terms: Vec<Term>,
+    /// The server's own types, functions and operators.
+    pub type_system: TypeSystem,
 }
 
 /// One object cannot exist without another, so it is hidden with it.
@@ -92,5 +95,6 @@ impl Supplement {
         self.filters.sort();
         self.filters.dedup();
         self.terms.sort();
+        self.type_system.sort();
     }
 }

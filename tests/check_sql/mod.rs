@@ -16,7 +16,8 @@ fn check(endpoint: &Endpoint, sql: &str) -> Value {
 fn a_verdict_lists_errors_first_each_with_its_place_and_the_nearest_names() {
     let server = serve(SHOP);
     let right = server.text(CHECK, json!({"sql": "SELECT name FROM client;"}));
-    assert_eq!(right, r#"{"database":"DB","ok":true,"problems":[]}"#);
+    let columns = r#""columns":[{"COLUMN_NAME":"name","DATA_TYPE":"VARCHAR(40)"}]"#;
+    assert_eq!(right, format!(r#"{{"database":"DB","ok":true,"problems":[],{columns}}}"#));
 
     let sql = "SELECT \"x\", c.nmae\nFROM client c, slae, sqlite_stat1";
     let verdict = check(&server, sql);

@@ -51,6 +51,7 @@ impl Visibility {
         let rules = Rules::new(&self.include, &self.exclude);
         let hidden = Hidden::find(&rules, whole, &catalog, &supplement.dependencies)?;
         rows::narrow(&mut catalog, &hidden);
-        Snapshot::build_with(catalog, supplement::narrow(supplement, &hidden))
+        let supplement = supplement::narrow(supplement, &hidden, &catalog);
+        Snapshot::build_with(catalog, supplement)
     }
 }

@@ -2,10 +2,13 @@
 
 use super::hidden::Hidden;
 use super::mentions::Syntax;
-use crate::Supplement;
+use crate::model::TABLE;
+use crate::types::MULTIRANGE;
+use crate::{Catalog, Supplement};
+use std::collections::HashSet;
 
 /// It names every field, so that a new one cannot pass unseen.
-pub(super) fn narrow(whole: Supplement, hidden: &Hidden<'_>) -> Supplement {
+pub(super) fn narrow(whole: Supplement, hidden: &Hidden<'_>, shown: &Catalog) -> Supplement {
     let Supplement {
         mut dependencies,
         mut learned_joins,
@@ -14,6 +17,7 @@ pub(super) fn narrow(whole: Supplement, hidden: &Hidden<'_>) -> Supplement {
         mut rejected_references,
         mut filters,
         mut terms,
+        mut type_system,
     } = whole;
     learned_joins.retain(|it| {
         it.columns.iter().all(|(column, other)| {
@@ -34,6 +38,19 @@ pub(super) fn narrow(whole: Supplement, hidden: &Hidden<'_>) -> Supplement {
     });
     filters.retain(|it| hidden.shows_filter(it));
     terms.retain_mut(|it| hidden.narrow_term(it));
+    let defined: HashSet<_> = shown.definitions.iter().map(|it| it.name.as_str()).collect();
+    type_system.remove_types(|it| {
+        let name = shown.qualify(Some(&it.schema), &it.bare_name);
+        match it.kind.as_str() {
+            // An extension's table, which may hold the user's rows.
+            TABLE if !["pg_catalog", "information_schema"].contains(&&*it.schema) => {
+                !it.members.iter().all(|column| hidden.shows_column(&name, &column.name))
+            }
+            // It has no definition of its own, and goes with its range.
+            MULTIRANGE => false,
+            _ => it.user_defined && !defined.contains(name.as_str()),
+        }
+    });
     // They serve only to find what is hidden.
     dependencies.clear();
     Supplement {
@@ -44,5 +61,6 @@ pub(super) fn narrow(whole: Supplement, hidden: &Hidden<'_>) -> Supplement {
         rejected_references,
         filters,
         terms,
+        type_system,
     }
 }

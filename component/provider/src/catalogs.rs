@@ -92,6 +92,18 @@ impl GuestCatalog for Opened {
         self.answers().standing_filters(table, prefix.as_deref())
     }
 
+    fn data_types(&self, name: String) -> Vec<model::DataType> {
+        self.answers().data_types(&name)
+    }
+
+    fn signatures(&self, name: String) -> Vec<model::Signature> {
+        self.answers().signatures(&name)
+    }
+
+    fn similar_functions(&self, name: String, limit: u32) -> Vec<String> {
+        self.answers().similar_functions(&name, limit)
+    }
+
     fn terms(&self) -> Vec<model::Term> {
         self.answers().terms()
     }

@@ -1,7 +1,11 @@
 //! What a check finds.
 
 use serde::Serialize;
-use sqlparser::tokenizer::Location;
+use sqlparser::tokenizer::{Location, Span};
+
+/// The work that one check may take, in comparisons of two names.
+const MAX_STEPS: usize = 20_000_000;
+pub(crate) const STEPS_TO_ASK_THE_CATALOG: usize = 10_000;
 
 /// Whoever has more mends these first, and asks again.
 const MAX_OF_A_SEVERITY: usize = 20;
@@ -37,6 +41,16 @@ pub struct Problem {
     pub suggestions: Vec<String>,
 }
 
+impl Problem {
+    fn excuse(&mut self, span: Span) {
+        let at = Location::new(self.line, self.position);
+        if self.severity == Severity::Error && (span.start..span.end).contains(&at) {
+            self.severity = Severity::Warning;
+            self.message += " The engine lets it pass, since nothing reads this CTE.";
+        }
+    }
+}
+
 fn is_unknown(place: &u64) -> bool {
     *place == 0
 }
@@ -47,6 +61,9 @@ pub struct Problems {
     found: Vec<Problem>,
     overflowed: bool,
     closed: bool,
+    steps: usize,
+    /// The parts of the text that the engine does not look at.
+    unread: Vec<Span>,
 }
 
 impl Problems {
@@ -78,7 +95,26 @@ impl Problems {
             return;
         }
         let (line, position) = (at.line, at.column);
-        self.found.push(Problem { severity, message, line, position, suggestions: offers });
+        let mut problem = Problem { severity, message, line, position, suggestions: offers };
+        self.unread.iter().for_each(|span| problem.excuse(*span));
+        self.found.push(problem);
+    }
+
+    /// Makes warnings of the errors in a CTE that the engine skips, also of those yet to be found.
+    pub(crate) fn excuse(&mut self, span: Span) {
+        self.found.iter_mut().for_each(|problem| problem.excuse(span));
+        self.unread.push(span);
+    }
+
+    /// Counts work that is about to be done, and says whether to do it.
+    pub(crate) fn afford(&mut self, steps: usize) -> bool {
+        self.steps = self.steps.saturating_add(steps);
+        if self.steps > MAX_STEPS && !self.closed {
+            self.close(
+                "The SQL has too many tables and columns to check them all. Check it in parts.",
+            );
+        }
+        self.steps <= MAX_STEPS
     }
 
     /// Says why the check ends here, and takes nothing more.
@@ -88,7 +124,7 @@ impl Problems {
     }
 
     pub(crate) fn is_full(&self, severity: Severity) -> bool {
-        self.found.iter().filter(|it| it.severity == severity).count() == MAX_OF_A_SEVERITY
+        self.found.iter().filter(|it| it.severity == severity).count() >= MAX_OF_A_SEVERITY
     }
 
     /// Whether the engine will refuse the SQL.

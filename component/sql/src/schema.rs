@@ -1,9 +1,17 @@
 //! What a check asks of a catalog.
 #![allow(missing_docs, reason = "a field with no comment is as in the catalog's model")]
 
+use ivd_catalog::relationships::{Relationship, UniqueKey};
+use ivd_catalog::types::{DataType, Signature};
+
+/// The field of a column that is true where `*` leaves it out.
+pub const INVISIBLE: &str = "INVISIBLE";
+
 /// The catalog of one database. A table goes by its place in the snapshot.
 pub trait Schema {
-    /// The tables that go by a name: exactly, or else in any case.
+    fn table(&self, id: u32) -> Option<Table>;
+
+    /// The tables that go by a name: exactly, or else in any case. A partition gives its parent.
     fn tables(&self, name: &str) -> Vec<Table>;
 
     /// The tables with the nearest names, views first.
@@ -15,17 +23,29 @@ pub trait Schema {
     /// In table order.
     fn columns(&self, table: u32) -> Vec<Column>;
 
+    /// The stated ways in which a table, or its pair, refers to others.
+    fn relationships(&self, table: u32) -> Vec<Relationship>;
+
+    /// Those of a table or its pair, the primary key first.
+    fn unique_keys(&self, table: u32) -> Vec<UniqueKey>;
+
     /// The routines that go by a name, as in [`Self::tables`].
     fn routines(&self, name: &str) -> Vec<Routine>;
 
-    /// PostgreSQL and MariaDB let a query read one.
-    fn has_sequence(&self, name: &str) -> bool;
+    /// Likewise the sequences, partitions and other named things.
+    fn definitions(&self, name: &str) -> Vec<Definition>;
 
     /// Whether the catalog lists a procedure that [`Self::routines`] knows nothing of.
     fn lists_procedure(&self, name: &str) -> bool;
 
-    /// The keys of a table, or of both halves of its pair.
-    fn keys(&self, table: u32) -> Option<Keys>;
+    /// The server's types whose name, or bare name, is exactly this.
+    fn data_types(&self, name: &str) -> Vec<DataType>;
+
+    /// The server's functions or operators of exactly this name, apart from its routines.
+    fn signatures(&self, name: &str) -> Vec<Signature>;
+
+    /// The few names of signatures and routines that are nearest to one.
+    fn nearest_functions(&self, name: &str) -> Vec<String>;
 }
 
 #[derive(Clone, Debug)]
@@ -34,12 +54,16 @@ pub struct Table {
     pub name: String,
     pub schema: Option<String>,
     pub bare_name: String,
+    pub is_view: bool,
 }
 
 pub struct Column {
     pub name: String,
     pub data_type: Option<String>,
+    pub nullable: Option<bool>,
+    pub identity: Option<String>,
     pub is_generated: bool,
+    pub is_invisible: bool,
 }
 
 pub struct Routine {
@@ -52,22 +76,14 @@ pub struct Routine {
 
 pub struct Parameter {
     pub name: Option<String>,
+    pub data_type: String,
     pub is_input: bool,
     pub is_output: bool,
     pub has_default: bool,
 }
 
-pub struct Keys {
-    /// The view, for a pair.
-    pub table: Table,
-    pub primary: Vec<String>,
-    pub references: Vec<Reference>,
-}
-
-/// A declared reference.
-pub struct Reference {
-    /// The view, for a pair.
-    pub target: Table,
-    /// Each referring column, and its counterpart where that is known.
-    pub columns: Vec<(String, Option<String>)>,
+pub struct Definition {
+    pub name: String,
+    pub kind: String,
+    pub values: Vec<String>,
 }

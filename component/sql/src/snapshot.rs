@@ -1,9 +1,11 @@
 //! A snapshot as a [`Schema`], for callers that hold one and are no component.
 
-use crate::schema::{Column, Keys, Parameter, Reference, Routine, Schema, Table};
+use crate::schema::{Column, Definition, INVISIBLE, Parameter, Routine, Schema, Table};
 use crate::{Dialect, Server};
 use ivd_catalog::archived::{self, Direction, Text};
-use ivd_catalog::model::PRIMARY_KEY;
+use ivd_catalog::model::is_view;
+use ivd_catalog::relationships::{Relationship, UniqueKey};
+use ivd_catalog::types::{DataType, Signature};
 use ivd_catalog::{NamedObject, SnapshotRef};
 
 /// A snapshot, in which a table with `storage_prefix` before a view's name stores that view.
@@ -33,28 +35,26 @@ impl<'a> SnapshotSchema<'a> {
             settings: catalog.extra.iter().filter_map(setting).collect(),
         })
     }
+}
 
+impl Schema for SnapshotSchema<'_> {
     fn table(&self, id: u32) -> Option<Table> {
         self.snapshot.table(id).map(|it| Table {
             id,
             name: it.name.owned(),
             schema: it.schema.owned(),
             bare_name: it.bare_name.owned(),
+            is_view: is_view(&it.kind),
         })
     }
 
-    fn view_first(&self, id: u32) -> Option<Table> {
-        self.view_over(id).or_else(|| self.table(id))
-    }
-}
-
-impl Schema for SnapshotSchema<'_> {
     fn tables(&self, name: &str) -> Vec<Table> {
         self.snapshot.lookup(name).into_iter().filter_map(|id| self.table(id)).collect()
     }
 
     fn nearest_tables(&self, name: &str) -> Vec<Table> {
-        self.snapshot.similar(name, 1).into_iter().filter_map(|id| self.view_first(id)).collect()
+        let nearest = self.snapshot.similar(name, 1).into_iter();
+        nearest.filter_map(|id| self.view_over(id).or_else(|| self.table(id))).collect()
     }
 
     fn view_over(&self, table: u32) -> Option<Table> {
@@ -67,14 +67,28 @@ impl Schema for SnapshotSchema<'_> {
         let column = |it: &archived::Column| Column {
             name: it.name.owned(),
             data_type: it.data_type.owned(),
+            nullable: it.nullable.as_ref().copied(),
+            identity: it.identity.owned(),
             is_generated: it.generated.is_some(),
+            is_invisible: it.extra.iter().any(|it| {
+                it.name == INVISIBLE && matches!(it.value, archived::Value::Boolean(true))
+            }),
         };
         self.snapshot.table(table).iter().flat_map(|it| it.columns.iter()).map(column).collect()
+    }
+
+    fn relationships(&self, table: u32) -> Vec<Relationship> {
+        self.snapshot.relationships(table, Some(self.storage_prefix))
+    }
+
+    fn unique_keys(&self, table: u32) -> Vec<UniqueKey> {
+        self.snapshot.unique_keys(table, Some(self.storage_prefix))
     }
 
     fn routines(&self, name: &str) -> Vec<Routine> {
         let parameter = |it: &archived::Parameter| Parameter {
             name: it.name.owned(),
+            data_type: it.data_type.owned(),
             is_input: !matches!(it.direction, Direction::Output),
             is_output: !matches!(it.direction, Direction::Input),
             has_default: it.default_value.is_some(),
@@ -92,32 +106,31 @@ impl Schema for SnapshotSchema<'_> {
         self.snapshot.objects(name).into_iter().filter_map(routine).collect()
     }
 
-    fn has_sequence(&self, name: &str) -> bool {
-        let objects = self.snapshot.objects(name);
-        objects.iter().any(|it| matches!(it, NamedObject::Definition(it) if it.kind == "SEQUENCE"))
+    fn definitions(&self, name: &str) -> Vec<Definition> {
+        let definition = |object| match object {
+            NamedObject::Definition(it) => Some(Definition {
+                name: it.name.owned(),
+                kind: it.kind.owned(),
+                values: it.values.owned(),
+            }),
+            _ => None,
+        };
+        self.snapshot.objects(name).into_iter().filter_map(definition).collect()
     }
 
     fn lists_procedure(&self, _: &str) -> bool {
         false
     }
 
-    fn keys(&self, table: u32) -> Option<Keys> {
-        let keys =
-            self.snapshot.table(table)?.constraints.iter().filter(|it| it.kind == PRIMARY_KEY);
-        let references = self.snapshot.references(table).iter().filter_map(|it| {
-            Some(Reference {
-                target: self.view_first(it.target.as_ref()?.to_native())?,
-                columns: it
-                    .columns
-                    .iter()
-                    .map(|it| (it.name.owned(), it.referenced.owned()))
-                    .collect(),
-            })
-        });
-        Some(Keys {
-            table: self.view_first(table)?,
-            primary: keys.flat_map(|key| key.columns.iter().map(|it| it.name.owned())).collect(),
-            references: references.collect(),
-        })
+    fn data_types(&self, name: &str) -> Vec<DataType> {
+        self.snapshot.data_types(name)
+    }
+
+    fn signatures(&self, name: &str) -> Vec<Signature> {
+        self.snapshot.signatures(name)
+    }
+
+    fn nearest_functions(&self, name: &str) -> Vec<String> {
+        self.snapshot.similar_functions(name, 3)
     }
 }

@@ -21,15 +21,18 @@ pub enum Engine {
     Firebird1,
     Postgres,
     MySql,
+    MariaDb,
     Sqlite,
 }
 
 impl Engine {
     pub fn dialect(self) -> Dialect {
-        let name = ["firebird", "firebird-1", "postgresql", "mysql", "sqlite"][self as usize];
+        let name =
+            ["firebird", "firebird-1", "postgresql", "mysql", "mysql", "sqlite"][self as usize];
+        let engine = if matches!(self, MariaDb) { "mariadb" } else { name };
         let settings = vec![("lower_case_table_names", "0")];
         let server =
-            Server { dialect: name, engine: name, version: None, default_schema: None, settings };
+            Server { dialect: name, engine, version: None, default_schema: None, settings };
         Dialect::of(&server).unwrap()
     }
 
@@ -67,7 +70,7 @@ fn problems(engine: Engine, sql: &str) -> Vec<Problem> {
     static SHOPS: std::sync::LazyLock<[Snapshot; 2]> =
         std::sync::LazyLock::new(|| [Firebird, Sqlite].map(Engine::shop));
     let shop = &SHOPS[usize::from(!matches!(engine, Firebird | Firebird1))];
-    check(sql, Some(&engine.dialect()), &SnapshotSchema::new(shop, "ns_")).sorted()
+    check(sql, Some(&engine.dialect()), &SnapshotSchema::new(shop, "ns_")).problems.sorted()
 }
 
 #[track_caller]
@@ -158,7 +161,6 @@ fn what_cannot_be_judged_is_unchecked() {
         (Postgres, "SELECT id INTO t FROM client; SELECT id FROM t"),
         (Firebird, "SELECT rdb$relation_name FROM rdb$relations"),
         (Firebird, "EXECUTE BLOCK AS BEGIN DELETE FROM client; END"),
-        (Postgres, "SELECT trim(name) FROM client ORDER BY btrim"),
         (MySql, "SELECT a FROM other.t"),
         (Postgres, "SELECT name AS U&\"n\" FROM client"),
     ] {

@@ -2,9 +2,13 @@
 
 use super::*;
 
+/// The last release that these rules were written for.
+const NEWEST: Version = [5, u16::MAX, 0];
+
 pub fn dialect(server: &Server<'_>) -> Dialect {
     // In dialect 1, double quotes make a string, and so no name can be quoted.
     let is_dialect_1 = server.dialect == "firebird-1";
+    let version = server.version_or(NEWEST);
     Dialect {
         spelling: Spelling {
             quote: (!is_dialect_1).then_some('"'),
@@ -31,6 +35,7 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
             table_prefixes: &["RDB$", "MON$", "SEC$", "PLG$"],
             tables: "",
             schemas: "SYSTEM",
+            schema: "SYSTEM",
             columns: &[(
                 "RDB$DATABASE",
                 "RDB$DESCRIPTION RDB$RELATION_ID RDB$SECURITY_CLASS RDB$CHARACTER_SET_NAME \
@@ -43,13 +48,15 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
             word_arguments: ["DATEADD DATEDIFF GEN_ID RDB$SYSTEM_PRIVILEGE RDB$ERROR", ""],
             row_functions: None,
             reads_sequences: false,
-            reads_partitions: false,
+            has_number_tables: false,
         },
         aliases: AliasScopes {
             select_list: Aliases::Nowhere,
             filter: Aliases::Nowhere,
             having: Aliases::Nowhere,
             group_key: Aliases::Preferred,
+            groups_by_alias_first: true,
+            refuses_constant_keys: false,
             sort_expression: Aliases::Nowhere,
             sorts_through_collate: true,
             sorts_by_aliases_only: false,
@@ -63,6 +70,7 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
             repeated_names: RepeatedNames::AliasesRefused,
             qualifier_goes_outward: false,
             is_always_recursive: true,
+            skips_unused_ctes: true,
             routines: Routines::Procedures,
         },
         output: OutputRules {
@@ -76,12 +84,47 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
         writes: WriteRules {
             writes_joins: false,
             may_omit_values: false,
+            skips_generated: true,
+            generated: GeneratedColumns::TakeDefault,
+            guards_identity: false,
+            inserts_once: true,
+            updates_once: true,
             values_see_target: false,
             sets_fields: false,
             excluded_is_ambiguous: false,
             returns_old_and_new: true,
             returns_target_only: false,
         },
+        typing: Typing::Converting(Conversions {
+            numbers: ["BIGINT", "NUMERIC", "DOUBLE PRECISION"],
+            text: "VARCHAR",
+            boolean: "BOOLEAN",
+            divides_exactly: false,
+            needs_booleans: true,
+            needs_numbers: !is_dialect_1,
+        }),
+        functions: Functions {
+            lists: &[include_str!("functions/firebird.txt")],
+            advice: include_str!("advice/firebird.txt"),
+            are_all_known: version <= NEWEST,
+            caveat: "",
+            ignores_distinct: false,
+            windows_take_distinct: true,
+            extract: "extract",
+            trim: ["trim"; 3],
+            time_zone: None,
+        },
+        grouping: GroupingRules {
+            dependence: Some(Dependence::None),
+            checks_order: true,
+            sorts_single_row: true,
+            order_may_aggregate: true,
+            bare_having: BareHaving::Groups,
+            having_sees_only_selected: false,
+            keeps_misplaced_aggregates: true,
+            distinct_order: DistinctOrder::Any,
+        },
+        rows: RowRules { are_values: false, limits_tested_subqueries: true },
         syntax: syntax(server),
     }
 }
@@ -101,7 +144,7 @@ fn syntax(server: &Server<'_>) -> Syntax {
         has_custom_operators: false,
         pipes_mean_or: false,
     };
-    let mut syntax = Syntax::new(Engine::Firebird, server, [5, u16::MAX, 0], lexis);
+    let mut syntax = Syntax::new(Engine::Firebird, server, NEWEST, lexis);
     if !syntax.is_among("firebird 4") {
         syntax.lexis.longest_name = Some(31);
     }

@@ -7,11 +7,13 @@ mod firebird;
 mod mysql;
 mod postgres;
 mod rules;
+mod semantics;
 mod spelling;
 mod sqlite;
 mod syntax;
 
 pub(crate) use rules::*;
+pub(crate) use semantics::*;
 pub use spelling::Spelling;
 pub(crate) use syntax::{Comments, Engine, LetterAfterNumber, Lexis, Syntax};
 
@@ -32,7 +34,24 @@ pub struct Server<'a> {
     pub settings: Vec<(&'a str, &'a str)>,
 }
 
+/// Major, minor and patch.
+pub(crate) type Version = [u16; 3];
+
+/// Reads such as `8`, `10.11.14-MariaDB` and `18beta1`.
+pub(crate) fn parse_version(text: &str) -> Version {
+    let numbers =
+        text.split(|it: char| !it.is_ascii_digit() && it != '.').next().unwrap_or_default();
+    let mut parts = numbers.split('.').map(|part| part.parse().unwrap_or(0));
+    [(); 3].map(|()| parts.next().unwrap_or(0))
+}
+
 impl Server<'_> {
+    /// `newest` is the last release that the rules were written for. It stands in for a version
+    /// that the server does not give.
+    fn version_or(&self, newest: Version) -> Version {
+        self.version.map_or(newest, parse_version)
+    }
+
     fn setting(&self, name: &str) -> Option<&str> {
         self.settings.iter().find(|(known, _)| *known == name).map(|(_, value)| *value)
     }
@@ -52,6 +71,10 @@ pub struct Dialect {
     pub(crate) from: FromRules,
     pub(crate) output: OutputRules,
     pub(crate) writes: WriteRules,
+    pub(crate) typing: Typing,
+    pub(crate) functions: Functions,
+    pub(crate) grouping: GroupingRules,
+    pub(crate) rows: RowRules,
     pub(crate) syntax: Syntax,
 }
 
@@ -89,6 +112,18 @@ impl Dialect {
         self.names.tables.same(a, b)
     }
 
+    /// How soon a bare name is looked for in a schema. Nothing where it never is.
+    pub(crate) fn place_on_path(&self, schema: &str) -> Option<usize> {
+        let listed = self
+            .names
+            .search_path
+            .as_ref()
+            .map_or(Some(0), |path| path.iter().position(|it| it == schema));
+        let is_implied =
+            schema == self.system.schema || Some(schema) == self.names.default_schema.as_deref();
+        listed.map(|place| place + 1).or(is_implied.then_some(0))
+    }
+
     /// A name of the catalog, as SQL must spell it.
     pub(crate) fn spell(&self, name: &str) -> String {
         self.spelling.quote(name).into_owned()
@@ -96,6 +131,14 @@ impl Dialect {
 }
 
 impl Case {
+    /// The spelling by which the engine's own list has a folded name.
+    pub fn key(self, name: &str) -> String {
+        match self {
+            Self::Sensitive => name.to_owned(),
+            Self::AsciiInsensitive | Self::Insensitive => name.to_ascii_lowercase(),
+        }
+    }
+
     fn same(self, a: &str, b: &str) -> bool {
         match self {
             Self::Sensitive => a == b,

@@ -2,7 +2,26 @@
 
 use super::*;
 
+/// The last releases that these rules were written for.
+const NEWEST_MYSQL: Version = [9, u16::MAX, 0];
+const NEWEST_MARIADB: Version = [11, u16::MAX, 0];
+
+const COMMON: &str = include_str!("functions/mysql-mariadb.txt");
+const LEGACY: &str = include_str!("functions/mysql-legacy.txt");
+const MYSQL: &str = include_str!("functions/mysql.txt");
+const MARIADB: &str = include_str!("functions/mariadb.txt");
+
+/// Nothing where the catalog does not give `sql_mode`.
+fn has_mode(server: &Server<'_>, mode: &str) -> Option<bool> {
+    server.setting("sql_mode").map(|all| all.split(',').any(|it| it == mode))
+}
+
 pub fn dialect(server: &Server<'_>) -> Dialect {
+    let is_mariadb = server.engine == "mariadb";
+    let newest = if is_mariadb { NEWEST_MARIADB } else { NEWEST_MYSQL };
+    let version = server.version_or(newest);
+    // It is among MySQL's default modes, and not among MariaDB's.
+    let groups_fully = has_mode(server, "ONLY_FULL_GROUP_BY").unwrap_or(!is_mariadb);
     Dialect {
         spelling: Spelling {
             quote: Some('`'),
@@ -33,6 +52,7 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
             table_prefixes: &[],
             tables: "dual",
             schemas: "information_schema performance_schema mysql sys",
+            schema: "",
             columns: &[("dual", "")],
             pseudo_columns: "_rowid row_start row_end",
             full_text_columns: None,
@@ -40,13 +60,15 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
             word_arguments: ["TIMESTAMPADD TIMESTAMPDIFF GET_FORMAT NEXTVAL LASTVAL SETVAL", ""],
             row_functions: None,
             reads_sequences: true,
-            reads_partitions: false,
+            has_number_tables: is_mariadb,
         },
         aliases: AliasScopes {
             select_list: Aliases::Nested,
             filter: Aliases::Nowhere,
             having: Aliases::Preferred,
             group_key: Aliases::Preferred,
+            groups_by_alias_first: false,
+            refuses_constant_keys: false,
             sort_expression: Aliases::Preferred,
             sorts_through_collate: true,
             sorts_by_aliases_only: false,
@@ -60,6 +82,7 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
             repeated_names: RepeatedNames::Refused,
             qualifier_goes_outward: true,
             is_always_recursive: false,
+            skips_unused_ctes: !is_mariadb,
             routines: Routines::Functions,
         },
         output: OutputRules {
@@ -72,20 +95,69 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
         },
         writes: WriteRules {
             writes_joins: true,
-            may_omit_values: true,
+            may_omit_values: false,
+            skips_generated: false,
+            generated: if is_mariadb {
+                GeneratedColumns::Ignored
+            } else {
+                GeneratedColumns::TakeDefault
+            },
+            guards_identity: false,
+            inserts_once: true,
+            updates_once: false,
             values_see_target: true,
             sets_fields: false,
             excluded_is_ambiguous: false,
             returns_old_and_new: false,
             returns_target_only: false,
         },
+        typing: Typing::Converting(Conversions {
+            numbers: ["BIGINT", "DECIMAL", "DOUBLE"],
+            text: "VARCHAR",
+            boolean: "INTEGER",
+            divides_exactly: true,
+            needs_booleans: false,
+            needs_numbers: false,
+        }),
+        functions: Functions {
+            lists: match is_mariadb {
+                true => &[COMMON, LEGACY, MARIADB],
+                false if version < [8, 0, 0] => &[COMMON, LEGACY, MYSQL],
+                false => &[COMMON, MYSQL],
+            },
+            advice: include_str!("advice/mysql.txt"),
+            are_all_known: version <= newest && has_mode(server, "ORACLE") != Some(true),
+            caveat: ", unless it is a loadable one or the catalog's login may not see it",
+            ignores_distinct: false,
+            windows_take_distinct: false,
+            extract: "extract",
+            trim: ["trim"; 3],
+            time_zone: None,
+        },
+        grouping: GroupingRules {
+            dependence: groups_fully.then_some(if is_mariadb {
+                Dependence::None
+            } else {
+                Dependence::Functional
+            }),
+            checks_order: !is_mariadb,
+            sorts_single_row: false,
+            order_may_aggregate: is_mariadb,
+            bare_having: BareHaving::Filters,
+            having_sees_only_selected: true,
+            keeps_misplaced_aggregates: true,
+            distinct_order: match groups_fully && !is_mariadb {
+                true => DistinctOrder::SelectedColumns,
+                false => DistinctOrder::Any,
+            },
+        },
+        rows: RowRules { are_values: false, limits_tested_subqueries: false },
         syntax: syntax(server),
     }
 }
 
 fn syntax(server: &Server<'_>) -> Syntax {
-    let has_mode =
-        |mode| server.setting("sql_mode").is_some_and(|all| all.split(',').any(|it| it == mode));
+    let has_mode = |mode| has_mode(server, mode) == Some(true);
     let lexis = Lexis {
         name_quotes: if has_mode("ANSI_QUOTES") { "`\"" } else { "`" },
         text_prefixes: "BNX",
@@ -101,8 +173,8 @@ fn syntax(server: &Server<'_>) -> Syntax {
         pipes_mean_or: !has_mode("PIPES_AS_CONCAT"),
     };
     let mut syntax = match server.engine {
-        "mariadb" => Syntax::new(Engine::MariaDb, server, [11, u16::MAX, 0], lexis),
-        _ => Syntax::new(Engine::MySql, server, [9, u16::MAX, 0], lexis),
+        "mariadb" => Syntax::new(Engine::MariaDb, server, NEWEST_MARIADB, lexis),
+        _ => Syntax::new(Engine::MySql, server, NEWEST_MYSQL, lexis),
     };
     // MariaDB has another grammar in this mode.
     syntax.is_complete &= !has_mode("ORACLE");

@@ -2,7 +2,11 @@
 
 use super::*;
 
+/// The last release that these rules were written for.
+const NEWEST: Version = [18, u16::MAX, 0];
+
 pub fn dialect(server: &Server<'_>) -> Dialect {
+    let version = server.version_or(NEWEST);
     Dialect {
         spelling: Spelling {
             quote: Some('"'),
@@ -29,9 +33,9 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
         },
         system: System {
             table_prefixes: &["pg_"],
-            // The catalog leaves out what extensions bring, such as these of PostGIS.
-            tables: "spatial_ref_sys geometry_columns geography_columns",
+            tables: "",
             schemas: "pg_catalog pg_toast pg_temp information_schema",
+            schema: "pg_catalog",
             columns: &[],
             pseudo_columns: "ctid xmin xmax cmin cmax tableoid",
             full_text_columns: None,
@@ -39,17 +43,19 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
             word_arguments: ["XMLELEMENT XMLPI XMLPARSE XMLSERIALIZE", "NORMALIZE"],
             row_functions: Some("count row_to_json to_json to_jsonb json_agg jsonb_agg array_agg"),
             reads_sequences: true,
-            reads_partitions: true,
+            has_number_tables: false,
         },
         aliases: AliasScopes {
             select_list: Aliases::Nowhere,
             filter: Aliases::Nowhere,
             having: Aliases::Nowhere,
             group_key: Aliases::Fallback,
+            groups_by_alias_first: false,
+            refuses_constant_keys: true,
             sort_expression: Aliases::Nowhere,
             sorts_through_collate: false,
             sorts_by_aliases_only: false,
-            set_order: SetOrder::Output,
+            set_order: SetOrder::Names,
         },
         from: FromRules {
             required_table: None,
@@ -59,6 +65,7 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
             repeated_names: RepeatedNames::Refused,
             qualifier_goes_outward: false,
             is_always_recursive: false,
+            skips_unused_ctes: false,
             routines: Routines::Functions,
         },
         output: OutputRules {
@@ -72,12 +79,40 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
         writes: WriteRules {
             writes_joins: false,
             may_omit_values: true,
+            skips_generated: false,
+            generated: GeneratedColumns::TakeDefault,
+            guards_identity: true,
+            inserts_once: true,
+            updates_once: true,
             values_see_target: false,
             sets_fields: true,
             excluded_is_ambiguous: true,
             returns_old_and_new: true,
             returns_target_only: false,
         },
+        typing: Typing::Strict,
+        functions: Functions {
+            lists: &[include_str!("functions/postgresql.txt")],
+            advice: include_str!("advice/postgresql.txt"),
+            are_all_known: true,
+            caveat: "",
+            ignores_distinct: false,
+            windows_take_distinct: false,
+            extract: if version >= [14, 0, 0] { "extract" } else { "date_part" },
+            trim: ["btrim", "ltrim", "rtrim"],
+            time_zone: Some("timezone"),
+        },
+        grouping: GroupingRules {
+            dependence: Some(Dependence::PrimaryKey),
+            checks_order: true,
+            sorts_single_row: true,
+            order_may_aggregate: true,
+            bare_having: BareHaving::Groups,
+            having_sees_only_selected: false,
+            keeps_misplaced_aggregates: false,
+            distinct_order: DistinctOrder::SelectedExpressions,
+        },
+        rows: RowRules { are_values: true, limits_tested_subqueries: true },
         syntax: syntax(server),
     }
 }
@@ -97,7 +132,7 @@ fn syntax(server: &Server<'_>) -> Syntax {
         has_custom_operators: true,
         pipes_mean_or: false,
     };
-    let mut syntax = Syntax::new(Engine::Postgres, server, [18, u16::MAX, 0], lexis);
+    let mut syntax = Syntax::new(Engine::Postgres, server, NEWEST, lexis);
     if !syntax.is_among("postgresql 15") {
         syntax.lexis.letter_after_number = LetterAfterNumber::NumberAndName;
     }

@@ -46,6 +46,8 @@ pub struct System {
     pub table_prefixes: &'static [&'static str],
     pub tables: &'static str,
     pub schemas: &'static str,
+    /// The schema of its functions and types, which every search path has.
+    pub schema: &'static str,
     /// The system tables that everyday queries use, with their columns in any version.
     pub columns: &'static [(&'static str, &'static str)],
     /// Every table has these without declaring them.
@@ -60,8 +62,8 @@ pub struct System {
     pub row_functions: Option<&'static str>,
     /// A sequence may stand in FROM.
     pub reads_sequences: bool,
-    /// A partition may stand in FROM.
-    pub reads_partitions: bool,
+    /// `seq_1_to_10` is a table of those numbers.
+    pub has_number_tables: bool,
 }
 
 /// How far the names of the select list count in a clause.
@@ -85,6 +87,10 @@ pub struct AliasScopes {
     pub having: Aliases,
     /// A name by itself in GROUP BY.
     pub group_key: Aliases,
+    /// That name is an alias even where one table has it.
+    pub groups_by_alias_first: bool,
+    /// A text or a NULL by itself is no key.
+    pub refuses_constant_keys: bool,
     /// Expressions in ORDER BY.
     pub sort_expression: Aliases,
     /// `alias COLLATE c` in ORDER BY is the alias.
@@ -98,6 +104,9 @@ pub struct AliasScopes {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SetOrder {
     Positions,
+    /// Its columns, each by itself.
+    Names,
+    /// Any expression of its columns.
     Output,
     /// An expression of any of its queries.
     AnyQuery,
@@ -118,6 +127,8 @@ pub struct FromRules {
     pub qualifier_goes_outward: bool,
     /// The queries of a WITH see each other with no RECURSIVE.
     pub is_always_recursive: bool,
+    /// A CTE that nothing reads is not looked at.
+    pub skips_unused_ctes: bool,
     pub routines: Routines,
 }
 
@@ -181,6 +192,15 @@ pub struct WriteRules {
     pub writes_joins: bool,
     /// An INSERT with no list of columns may give fewer values than the table has columns.
     pub may_omit_values: bool,
+    /// There it gives none to generated columns.
+    pub skips_generated: bool,
+    pub generated: GeneratedColumns,
+    /// An identity column that is GENERATED ALWAYS takes a value only with OVERRIDING.
+    pub guards_identity: bool,
+    /// An INSERT may not list a column twice.
+    pub inserts_once: bool,
+    /// A SET may not either.
+    pub updates_once: bool,
     /// A value of an INSERT may name the columns that were set before it.
     pub values_see_target: bool,
     /// In `SET a.b`, `b` is a field of the column `a`.
@@ -191,4 +211,14 @@ pub struct WriteRules {
     pub returns_old_and_new: bool,
     /// RETURNING sees only the target, and that by its own name, whatever its alias.
     pub returns_target_only: bool,
+}
+
+/// What becomes of a value for a generated column.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum GeneratedColumns {
+    Refused,
+    /// It must be DEFAULT.
+    TakeDefault,
+    /// It is dropped when the statement runs, or is refused then in a strict mode.
+    Ignored,
 }

@@ -2,6 +2,9 @@
 
 use super::*;
 
+/// The last release that these rules were written for.
+const NEWEST: Version = [3, u16::MAX, 0];
+
 pub fn dialect(server: &Server<'_>) -> Dialect {
     Dialect {
         spelling: Spelling {
@@ -29,6 +32,7 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
             table_prefixes: &["sqlite_", "pragma_"],
             tables: "dbstat json_each json_tree generate_series",
             schemas: "",
+            schema: "",
             columns: &[
                 ("sqlite_schema sqlite_master", "type name tbl_name rootpage sql"),
                 ("sqlite_sequence", "name seq"),
@@ -39,13 +43,15 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
             word_arguments: ["", ""],
             row_functions: None,
             reads_sequences: true,
-            reads_partitions: false,
+            has_number_tables: false,
         },
         aliases: AliasScopes {
             select_list: Aliases::Nowhere,
             filter: Aliases::Fallback,
             having: Aliases::Fallback,
             group_key: Aliases::Fallback,
+            groups_by_alias_first: false,
+            refuses_constant_keys: false,
             sort_expression: Aliases::Fallback,
             sorts_through_collate: true,
             sorts_by_aliases_only: true,
@@ -59,6 +65,7 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
             repeated_names: RepeatedNames::Allowed,
             qualifier_goes_outward: true,
             is_always_recursive: true,
+            skips_unused_ctes: true,
             routines: Routines::VirtualTables,
         },
         output: OutputRules {
@@ -72,12 +79,47 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
         writes: WriteRules {
             writes_joins: false,
             may_omit_values: false,
+            skips_generated: true,
+            generated: GeneratedColumns::Refused,
+            guards_identity: false,
+            inserts_once: false,
+            updates_once: false,
             values_see_target: false,
             sets_fields: false,
             excluded_is_ambiguous: false,
             returns_old_and_new: false,
             returns_target_only: true,
         },
+        typing: Typing::Converting(Conversions {
+            numbers: ["INTEGER", "REAL", "REAL"],
+            text: "TEXT",
+            boolean: "INTEGER",
+            divides_exactly: false,
+            needs_booleans: false,
+            needs_numbers: false,
+        }),
+        functions: Functions {
+            lists: &[include_str!("functions/sqlite.txt")],
+            advice: include_str!("advice/sqlite.txt"),
+            are_all_known: true,
+            caveat: ", unless the application adds one",
+            ignores_distinct: true,
+            windows_take_distinct: false,
+            extract: "extract",
+            trim: ["trim"; 3],
+            time_zone: None,
+        },
+        grouping: GroupingRules {
+            dependence: None,
+            checks_order: false,
+            sorts_single_row: false,
+            order_may_aggregate: false,
+            bare_having: BareHaving::Refused,
+            having_sees_only_selected: false,
+            keeps_misplaced_aggregates: true,
+            distinct_order: DistinctOrder::Any,
+        },
+        rows: RowRules { are_values: false, limits_tested_subqueries: true },
         syntax: syntax(server),
     }
 }
@@ -97,5 +139,5 @@ fn syntax(server: &Server<'_>) -> Syntax {
         has_custom_operators: false,
         pipes_mean_or: false,
     };
-    Syntax::new(Engine::Sqlite, server, [3, u16::MAX, 0], lexis)
+    Syntax::new(Engine::Sqlite, server, NEWEST, lexis)
 }

@@ -1,9 +1,6 @@
 //! What decides an engine's syntax. The rules themselves are in `syntax/grammar`.
 
-use super::{Server, listed};
-
-/// Major, minor and patch.
-pub type Version = [u16; 3];
+use super::{Server, Version, listed, parse_version};
 
 pub struct Syntax {
     pub engine: Engine,
@@ -80,18 +77,17 @@ impl Engine {
 }
 
 impl Syntax {
-    /// `newest` is the last release that the grammar was written for. It stands in for a version
-    /// that the server does not give.
+    /// `newest` is the last release that the grammar was written for.
     pub(super) fn new(engine: Engine, server: &Server<'_>, newest: Version, lexis: Lexis) -> Self {
-        let version = server.version.map_or(newest, version);
+        let version = server.version_or(newest);
         Self { engine, version, is_complete: version <= newest, lexis }
     }
 
     /// Whether this server is in a list such as `sqlite, firebird 4, mysql before 8.0`.
     pub fn is_among(&self, servers: &str) -> bool {
         self.versions_in(servers).is_some_and(|it| match it.strip_prefix("before ") {
-            Some(end) => self.version < version(end),
-            None => self.version >= version(it),
+            Some(end) => self.version < parse_version(end),
+            None => self.version >= parse_version(it),
         })
     }
 
@@ -111,9 +107,4 @@ impl Syntax {
         });
         own.flat_map(str::split_ascii_whitespace)
     }
-}
-
-fn version(text: &str) -> Version {
-    let mut numbers = text.split(|it: char| !it.is_ascii_digit()).map_while(|it| it.parse().ok());
-    std::array::from_fn(|_| numbers.next().unwrap_or(0))
 }

@@ -1,69 +1,125 @@
 //! Finds the column that a name stands for, or says why there is none.
 
-use super::scope::{Column, Scope, Source};
-use super::{Checker, MAX_SUGGESTIONS, STEPS_TO_ASK_THE_CATALOG, start, typed};
+use super::scope::{Column, Item, Scope};
+use super::{MAX_SUGGESTIONS, Resolver, start, typed};
+use crate::Severity;
 use crate::dialect::{Aliases, Naming, RepeatedNames, listed};
-use crate::problems::Severity;
+use crate::plan::{ExprId, ExprKind, Literal};
+use crate::problems::STEPS_TO_ASK_THE_CATALOG;
 use ivd_catalog::names::Likeness;
 use sqlparser::ast::Ident;
 
 /// Measuring how near two names are takes this many comparisons' time.
 const STEPS_TO_MEASURE: usize = 300;
 
-impl Checker<'_> {
-    /// Gives the column where it is one of a table in sight.
-    pub(super) fn column(&mut self, name: &[&Ident], scope: &Scope<'_>) -> Option<Column> {
-        if !self.afford(scope.size()) {
-            return None;
-        }
-        match name {
+impl Resolver<'_> {
+    pub(super) fn name(&mut self, name: &[&Ident], scope: &Scope<'_>) -> ExprId {
+        let kind = self.column(name, scope);
+        self.leaf(kind, start(name))
+    }
+
+    /// What a name in an expression stands for.
+    pub(super) fn column(&mut self, name: &[&Ident], scope: &Scope<'_>) -> ExprKind {
+        let found = match name {
+            _ if !self.afford(scope.size()) => None,
             [] => None,
             [bare] => self.bare_column(bare, scope),
             [qualifier @ .., last] => self.qualified_column(qualifier, last, scope),
+        };
+        found.unwrap_or(ExprKind::Unresolved)
+    }
+
+    /// The table that `table.*` names, and whether it is the only one of that name.
+    pub(super) fn item<'s>(
+        &mut self,
+        qualifier: &[&Ident],
+        scope: &Scope<'s>,
+    ) -> Option<(&'s Item, bool)> {
+        let name = qualifier.last().map(|last| self.dialect.fold(last)).unwrap_or_default();
+        self.afford(scope.size());
+        for level in scope.levels() {
+            let mut named =
+                level.tables.items.iter().filter(|it| self.dialect.same_table(&it.name, &name));
+            if let Some(first) = named.next() {
+                return Some((first, named.next().is_none()));
+            }
         }
+        self.unknown_qualifier(qualifier, scope);
+        None
     }
 
     pub(super) fn matching<'c>(&self, columns: &'c [Column], name: &str) -> Vec<&'c Column> {
         columns.iter().filter(|column| self.dialect.same(&column.name, name)).collect()
     }
 
-    fn bare_column(&mut self, ident: &Ident, scope: &Scope<'_>) -> Option<Column> {
+    fn bare_column(&mut self, ident: &Ident, scope: &Scope<'_>) -> Option<ExprKind> {
         let name = self.dialect.fold(ident);
+        let is_word = |words: &str| ident.quote_style.is_none() && listed(words, &name);
+        if is_word("DEFAULT") {
+            return Some(ExprKind::Default);
+        }
+        if ident.quote_style.is_none() && name.starts_with(['@', '$', '?']) {
+            return Some(ExprKind::Parameter);
+        }
         for (distance, level) in scope.levels().enumerate() {
-            let is_alias = match level.aliases {
-                Aliases::Nowhere => false,
-                Aliases::Nested if distance == 0 => false,
-                _ => !self.matching(level.output, &name).is_empty(),
+            let alias = match level.aliases {
+                Aliases::Nowhere => None,
+                Aliases::Nested if distance == 0 => None,
+                _ => self.matching(level.output, &name).first().map(|it| it.kind()),
             };
             match self.matching(&level.tables.columns, &name).as_slice() {
-                [] if is_alias => return None,
+                // A table whose columns are not all known may have the name too.
+                [] if alias.is_some() => return alias.filter(|_| !level.tables.is_open()),
                 [] => {}
                 [only] => {
                     self.mind_reserved(ident);
-                    return Some((*only).clone());
+                    return Some(only.kind());
                 }
                 _ if level.tables.is_lenient => return None,
-                _ if is_alias && level.aliases == Aliases::Preferred => return None,
+                _ if alias.is_some() && level.aliases == Aliases::Preferred => return alias,
                 _ => {
                     self.ambiguous(ident, level);
                     return None;
                 }
             }
-            let mut sources = level.tables.sources.iter().filter(|it| !it.needs_qualifier);
-            if sources.any(|source| self.may_have(source, ident)) {
+            let mut items = level.tables.items.iter().filter(|it| !it.needs_qualifier);
+            if !is_word(self.dialect.system.value_words)
+                && items.any(|item| self.may_have(item, ident))
+            {
                 return None;
             }
         }
-        let is_value = ident.quote_style.is_none()
-            && (listed(self.dialect.system.value_words, &name)
-                || listed("DEFAULT", &name)
-                || name.starts_with(['@', '$', '?']));
-        let is_row = self.dialect.system.row_functions.is_some()
-            && scope.sources().any(|source| source.name == name);
-        if !is_value && !is_row {
-            self.unknown_bare(ident, scope);
+        if is_word(self.dialect.system.value_words) {
+            return Some(ExprKind::Parameter);
         }
-        None
+        let is_row =
+            |item: &&Item| self.dialect.system.row_functions.is_some() && item.name == name;
+        match scope.items().find(is_row) {
+            Some(item) if item.is_scalar && item.columns.len() == 1 => Some(item.columns[0].kind()),
+            Some(item) => item.source.map(ExprKind::Row),
+            None if ident.quote_style == Some('"') && self.dialect.names.quoted_may_be_text => {
+                self.quoted_text(ident, scope);
+                Some(ExprKind::Literal(Literal::Text(ident.value.clone())))
+            }
+            None => {
+                self.unknown_bare(ident, scope);
+                None
+            }
+        }
+    }
+
+    /// Many write texts so on purpose, and only what may be a slip is told.
+    fn quoted_text(&mut self, ident: &Ident, scope: &Scope<'_>) {
+        let columns = scope.levels().flat_map(|level| &level.tables.columns);
+        let is_told = !self.problems.is_full(Severity::Warning);
+        let nearest = if is_told { self.nearest_columns(ident, columns) } else { Vec::new() };
+        if !self.expects_text || !nearest.is_empty() {
+            let text = format!(
+                "There is no column {}. SQLite takes it for a text, which is safer in single quotes.",
+                typed(&[ident])
+            );
+            self.problems.add(Severity::Warning, ident.span.start, text, nearest);
+        }
     }
 
     fn qualified_column(
@@ -71,23 +127,23 @@ impl Checker<'_> {
         qualifier: &[&Ident],
         ident: &Ident,
         scope: &Scope<'_>,
-    ) -> Option<Column> {
+    ) -> Option<ExprKind> {
         let (table, name) = (self.dialect.fold(qualifier.last()?), self.dialect.fold(ident));
         let mut nearest = None;
         for level in scope.levels() {
-            let sources = level.tables.sources.iter();
+            let items = level.tables.items.iter();
             let named: Vec<_> =
-                sources.filter(|it| self.dialect.same_table(&it.name, &table)).collect();
+                items.filter(|it| self.dialect.same_table(&it.name, &table)).collect();
             let found: Vec<_> =
-                named.iter().flat_map(|it| self.matching(&it.shape.columns, &name)).collect();
+                named.iter().flat_map(|it| self.matching(&it.columns, &name)).collect();
             match found.as_slice() {
-                [] if named.iter().any(|source| self.may_have(source, ident)) => return None,
+                [] if named.iter().any(|item| self.may_have(item, ident)) => return None,
                 [] => nearest = nearest.or(named.first().copied()),
                 [only] => {
                     if self.dialect.names.reserves_after_dot {
                         self.mind_reserved(ident);
                     }
-                    return Some((*only).clone());
+                    return Some(only.kind());
                 }
                 // With its schema, a name tells two tables of one name apart.
                 _ if level.tables.is_lenient || qualifier.len() > 1 => return None,
@@ -106,38 +162,38 @@ impl Checker<'_> {
             }
         }
         match nearest {
-            Some(_) if self.is_row_function(&name) => {}
-            Some(source) => self.not_in(source, ident, scope),
-            None if qualifier[0].value.starts_with('@') => {}
+            Some(item) if self.is_row_function(&name, item) => {}
+            Some(item) => self.not_in(item, ident, scope),
+            None if qualifier[0].value.starts_with('@') => return Some(ExprKind::Parameter),
             None => self.unknown_qualifier(qualifier, scope),
         }
         None
     }
 
-    fn is_row_function(&mut self, name: &str) -> bool {
+    fn is_row_function(&mut self, name: &str, item: &Item) -> bool {
         let Some(built_in) = self.dialect.system.row_functions else { return false };
         self.afford(STEPS_TO_ASK_THE_CATALOG)
-            && (listed(built_in, name) || !self.schema.routines(name).is_empty())
+            && (listed(built_in, name)
+                || item.is_scalar && !self.schema.signatures(name).is_empty()
+                || !self.schema.routines(name).is_empty())
     }
 
-    /// Whether a source may have a column that it does not list. Says so where that is a guess.
-    pub(super) fn may_have(&mut self, source: &Source, ident: &Ident) -> bool {
+    /// Whether an item may have a column that it does not list. Says so where that is a guess.
+    pub(super) fn may_have(&mut self, item: &Item, ident: &Ident) -> bool {
         let name = &ident.value;
-        if source.is_missing
-            || (source.is_stored && listed(self.dialect.system.pseudo_columns, name))
-        {
+        if item.is_missing || (item.is_stored && listed(self.dialect.system.pseudo_columns, name)) {
             return true;
         }
-        let may_be_made_up = self.may_be_made_up(ident, &source.shape.columns);
-        let own_name = source.hidden_name.as_ref().unwrap_or(&source.name);
+        let may_be_made_up = self.may_be_made_up(ident, &item.columns);
+        let own_name = item.hidden_name.as_ref().unwrap_or(&item.name);
         let may_be_hidden =
-            source.is_untyped
+            item.is_untyped
                 && self.dialect.system.full_text_columns.is_some_and(|hidden| {
                     listed(hidden, name) || self.dialect.same(own_name, name)
                 });
-        let may = source.shape.is_open || may_be_made_up || may_be_hidden;
+        let may = item.is_open || may_be_made_up || may_be_hidden;
         if may {
-            let message = format!("Not all columns of {} are known to the catalog.", source.label);
+            let message = format!("Not all columns of {} are known to the catalog.", item.label);
             self.problems.unchecked(ident.span.start, message);
         }
         may
@@ -151,8 +207,8 @@ impl Checker<'_> {
     }
 
     fn ambiguous(&mut self, ident: &Ident, level: &Scope<'_>) {
-        let sources = level.tables.sources.iter().map(|source| &**source);
-        let holders = self.holders(sources, &self.dialect.fold(ident));
+        let items = level.tables.items.iter().map(|item| &**item);
+        let holders = self.holders(items, &self.dialect.fold(ident));
         let severity = match self.dialect.names.takes_first_of_several {
             true => Severity::Warning,
             false => Severity::Error,
@@ -161,20 +217,20 @@ impl Checker<'_> {
         self.problems.add(severity, ident.span.start, text, holders);
     }
 
-    /// The column, qualified by each source that has it.
-    fn holders<'s>(&self, sources: impl Iterator<Item = &'s Source>, name: &str) -> Vec<String> {
-        let spell = |source: &Source| {
-            let column = self.matching(&source.shape.columns, name).pop()?;
-            (!column.is_secret && !source.name.is_empty() && !source.needs_qualifier).then(|| {
-                format!("{}.{}", self.dialect.spell(&source.name), self.dialect.spell(&column.name))
+    /// The column, qualified by each item that has it.
+    fn holders<'s>(&self, items: impl Iterator<Item = &'s Item>, name: &str) -> Vec<String> {
+        let spell = |item: &Item| {
+            let column = self.matching(&item.columns, name).pop()?;
+            (!column.is_secret && !item.name.is_empty() && !item.needs_qualifier).then(|| {
+                format!("{}.{}", self.dialect.spell(&item.name), self.dialect.spell(&column.name))
             })
         };
-        sources.filter_map(spell).take(2 * MAX_SUGGESTIONS).collect()
+        items.filter_map(spell).take(2 * MAX_SUGGESTIONS).collect()
     }
 
     fn unknown_bare(&mut self, ident: &Ident, scope: &Scope<'_>) {
         let (name, at) = (typed(&[ident]), ident.span.start);
-        let mut labels: Vec<&str> = scope.sources().map(|it| it.label.as_str()).take(8).collect();
+        let mut labels: Vec<&str> = scope.items().map(|it| it.label.as_str()).take(8).collect();
         labels.dedup();
         let mut text = match labels.as_slice() {
             [] => format!("There is no column {name}: no table is in sight here."),
@@ -182,10 +238,7 @@ impl Checker<'_> {
         };
         let mut severity = Severity::Error;
         let is_double_quoted = ident.quote_style == Some('"');
-        if is_double_quoted && self.dialect.names.quoted_may_be_text {
-            severity = Severity::Warning;
-            text += " SQLite takes it for a text, which is safer in single quotes.";
-        } else if !self.matching(scope.output, &self.dialect.fold(ident)).is_empty() {
+        if !self.matching(scope.output, &self.dialect.fold(ident)).is_empty() {
             text +=
                 " This engine does not see the select list's aliases here: repeat the expression.";
         } else if is_double_quoted {
@@ -193,7 +246,7 @@ impl Checker<'_> {
         }
         let sees_output = matches!(scope.aliases, Aliases::Fallback | Aliases::Preferred);
         let aliases = if sees_output { scope.output } else { &[] };
-        if severity == Severity::Error && self.may_be_made_up(ident, aliases) {
+        if self.may_be_made_up(ident, aliases) {
             severity = Severity::Unchecked;
             text += " It may be the engine's name for an expression with no alias.";
         }
@@ -203,20 +256,20 @@ impl Checker<'_> {
         self.problems.add(severity, at, text, nearest);
     }
 
-    pub(super) fn not_in(&mut self, source: &Source, ident: &Ident, scope: &Scope<'_>) {
-        let mut offers = self.holders(scope.sources(), &self.dialect.fold(ident));
-        offers.extend(self.nearest_columns(ident, source.shape.columns.iter()));
-        let text = format!("There is no column {} in {}.", typed(&[ident]), source.label);
+    pub(super) fn not_in(&mut self, item: &Item, ident: &Ident, scope: &Scope<'_>) {
+        let mut offers = self.holders(scope.items(), &self.dialect.fold(ident));
+        offers.extend(self.nearest_columns(ident, item.columns.iter()));
+        let text = format!("There is no column {} in {}.", typed(&[ident]), item.label);
         self.problems.add(Severity::Error, ident.span.start, text, offers);
     }
 
     pub(super) fn unknown_qualifier(&mut self, qualifier: &[&Ident], scope: &Scope<'_>) {
         let Some(table) = qualifier.last().map(|last| self.dialect.fold(last)) else { return };
-        let hides = |it: &&Source| it.hidden_name.iter().any(|own| self.dialect.same(own, &table));
+        let hides = |it: &&Item| it.hidden_name.iter().any(|own| self.dialect.same(own, &table));
         let mut text = format!("No table or alias {} is in sight here.", typed(qualifier));
-        let mut names: Vec<&str> = scope.sources().filter(hides).map(|it| &*it.name).collect();
+        let mut names: Vec<&str> = scope.items().filter(hides).map(|it| &*it.name).collect();
         if names.is_empty() {
-            names = scope.sources().map(|it| &*it.name).filter(|it| !it.is_empty()).collect();
+            names = scope.items().map(|it| &*it.name).filter(|it| !it.is_empty()).collect();
         } else {
             text += " A table with an alias goes by that alone.";
         }

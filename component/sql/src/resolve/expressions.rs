@@ -1,247 +1,240 @@
-//! Finds the names in an expression. It keeps a list of what is left to do, since a chain of
-//! operators is too deep for recursion.
+//! Resolves an expression, from its first operand outwards.
 
-use super::scope::{Column, Scope, Tables};
-use super::{Checker, parts};
-use crate::dialect::listed;
-use sqlparser::ast::{
-    AccessExpr, BinaryOperator, Expr, Function, FunctionArg, FunctionArgExpr,
-    FunctionArgumentClause, FunctionArguments, Ident, InTarget, Subscript, WindowSpec, WindowType,
-};
-use sqlparser::tokenizer::Location;
+use super::scope::Scope;
+use super::tree::{comparison, leading_operand, without_brackets};
+use super::{Resolver, parts, start};
+use crate::plan::{ExprId, ExprKind, Literal, Location, QueryId, SubqueryUse, Type};
+use sqlparser::ast::{self, BinaryOperator, Expr, Ident, UnaryOperator, Value, ValueWithSpan};
 
-/// The name that an expression is, if it is no more than that.
-pub fn as_name(mut expr: &Expr) -> Option<Vec<&Ident>> {
-    loop {
-        match expr {
-            Expr::Identifier(name) => return Some(vec![name]),
-            Expr::CompoundIdentifier(names) => return Some(names.iter().collect()),
-            Expr::Nested(inner) => expr = inner,
-            _ => return None,
+/// Choosing among an operator's overloads takes this many comparisons' time.
+const STEPS_TO_TYPE: usize = 300;
+
+impl Resolver<'_> {
+    pub(super) fn expression(&mut self, expr: &Expr, scope: &Scope<'_>) -> ExprId {
+        let chain: Vec<_> = std::iter::successors(Some(expr), |it| leading_operand(it)).collect();
+        self.afford(chain.len() * STEPS_TO_TYPE);
+        let mut value = self.primary(chain[chain.len() - 1], scope);
+        for operator in chain.into_iter().rev().skip(1) {
+            value = self.postfix(operator, value, scope);
         }
-    }
-}
-
-pub fn argument_value(argument: &FunctionArg) -> Option<&Expr> {
-    let (FunctionArg::Named { arg, .. }
-    | FunctionArg::ExprNamed { arg, .. }
-    | FunctionArg::Unnamed(arg)) = argument;
-    match arg {
-        FunctionArgExpr::Expr(value) => Some(value),
-        _ => None,
-    }
-}
-
-impl Checker<'_> {
-    /// Gives the column that the expression is, if it is no more than that.
-    pub(super) fn expression(&mut self, expr: &Expr, scope: &Scope<'_>) -> Option<Column> {
-        if let Some(name) = as_name(expr) {
-            return self.column(&name, scope);
-        }
-        self.walk(expr, scope, false);
-        None
+        value
     }
 
     pub(super) fn expressions<'e>(
         &mut self,
         all: impl IntoIterator<Item = &'e Expr>,
         scope: &Scope<'_>,
-    ) {
-        all.into_iter().for_each(|expr| self.walk(expr, scope, false));
+    ) -> Vec<ExprId> {
+        all.into_iter().map(|expr| self.expression(expr, scope)).collect()
     }
 
-    /// An ON or a WHERE, whose equalities may join tables.
-    pub(super) fn condition(&mut self, expr: Option<&Expr>, scope: &Scope<'_>) {
-        if let Some(expr) = expr {
-            self.walk(expr, scope, true);
-        }
+    /// `place` is the word before it, such as WHERE.
+    pub(super) fn condition(&mut self, expr: &Expr, place: &str, scope: &Scope<'_>) -> ExprId {
+        let value = self.expression(expr, scope);
+        self.require_boolean(value, place);
+        value
     }
 
-    pub(super) fn window(&mut self, window: &WindowSpec, scope: &Scope<'_>) {
-        let order = window.order_by.iter().map(|it| &it.expr);
-        self.expressions(window.partition_by.iter().chain(order), &scope.with(&Tables::default()));
+    pub(super) fn require_boolean(&mut self, value: ExprId, place: &str) {
+        self.accept(self.plan[value].at, self.typer.rules.condition(self.operand(value), place));
     }
 
-    fn walk(&mut self, root: &Expr, scope: &Scope<'_>, joins: bool) {
-        let mut pending = vec![root];
-        while let Some(expr) = pending.pop() {
-            let known = pending.len();
-            match expr {
-                Expr::Identifier(_) | Expr::CompoundIdentifier(_) => {
-                    self.expression(expr, scope);
-                }
-                Expr::BinaryOp { left, op: BinaryOperator::Eq, right } if joins => {
-                    match (as_name(left), as_name(right)) {
-                        (Some(left), Some(right)) => {
-                            let columns = [self.column(&left, scope), self.column(&right, scope)];
-                            self.note_equality(columns, super::start(&left));
-                        }
-                        _ => pending.extend([&**left, &**right]),
-                    }
-                }
-                Expr::Subquery(query) | Expr::Exists { subquery: query, .. } => {
-                    self.query(query, scope);
-                }
-                Expr::In { expr, target, .. } => {
-                    pending.push(expr);
-                    self.in_target(expr, target, scope, &mut pending);
-                }
-                Expr::Function(function) => self.call(function, scope, &mut pending),
-                Expr::MatchAgainst { columns, .. } => {
-                    for name in columns {
-                        self.column(&parts(name), scope);
-                    }
-                }
-                Expr::QualifiedWildcard(name, _) => {
-                    self.star_of(&parts(name), scope);
-                }
-                Expr::CompoundFieldAccess { root, access_chain } => {
-                    self.access(root, access_chain, scope, &mut pending);
-                }
-                other if push_operands(other, &mut pending) => {}
-                _ => {
-                    let message = "An expression is of a kind that is not checked.".to_owned();
-                    self.problems.unchecked(Location::empty(), message);
-                }
+    /// An expression that does not start with an operand.
+    fn primary(&mut self, expr: &Expr, scope: &Scope<'_>) -> ExprId {
+        match expr {
+            Expr::Identifier(name) => self.name(&[name], scope),
+            Expr::CompoundIdentifier(names) => self.name(&Vec::from_iter(names), scope),
+            Expr::Value(value) => self.literal(value),
+            Expr::UnaryOp { op, expr } => self.prefix(op, expr, scope),
+            Expr::Function(function) => self.call(function, scope),
+            Expr::Subquery(query) => self.subquery(query, SubqueryUse::Value, None, scope),
+            Expr::Exists { subquery, negated } => {
+                self.subquery(subquery, SubqueryUse::Exists { negated: *negated }, None, scope)
             }
-            // The first operand is taken first, so that a mistake is told at its first place.
-            pending[known..].reverse();
+            Expr::Tuple(items) => {
+                let items = self.expressions(items, scope);
+                self.tuple(items)
+            }
+            Expr::QualifiedWildcard(name, _) => self.whole_row(&parts(name), scope),
+            other => self.form(other, scope),
         }
     }
 
-    fn in_target<'e>(
+    pub(super) fn tuple(&mut self, items: Vec<ExprId>) -> ExprId {
+        self.node_on(ExprKind::Tuple, items, self.typer.rules.named("record"))
+    }
+
+    /// `t.*` as a value.
+    pub(super) fn whole_row(&mut self, name: &[&Ident], scope: &Scope<'_>) -> ExprId {
+        let source = self.item(name, scope).and_then(|(item, _)| item.source);
+        self.leaf(source.map_or(ExprKind::Unresolved, ExprKind::Row), start(name))
+    }
+
+    pub(super) fn literal(&mut self, literal: &ValueWithSpan) -> ExprId {
+        let kind = match &literal.value {
+            Value::Null => ExprKind::Literal(Literal::Null),
+            Value::Boolean(value) => ExprKind::Literal(Literal::Boolean(*value)),
+            Value::Number(digits, _) => ExprKind::Literal(Literal::Number(digits.clone())),
+            Value::Placeholder(_) => ExprKind::Parameter,
+            Value::SingleQuotedString(text)
+            | Value::DoubleQuotedString(text)
+            | Value::EscapedStringLiteral(text)
+            | Value::DollarQuotedString(ast::DollarQuotedString { value: text, .. }) => {
+                ExprKind::Literal(Literal::Text(text.clone()))
+            }
+            _ => ExprKind::Other,
+        };
+        self.leaf(kind, literal.span.start)
+    }
+
+    fn prefix(&mut self, operator: &UnaryOperator, operand: &Expr, scope: &Scope<'_>) -> ExprId {
+        if let (UnaryOperator::Minus, Expr::Value(literal)) = (operator, without_brackets(operand))
+            && let Value::Number(digits, _) = &literal.value
+        {
+            let negative = Literal::Number(format!("-{digits}"));
+            return self.leaf(ExprKind::Literal(negative), literal.span.start);
+        }
+        let operands = vec![self.expression(operand, scope)];
+        match operator {
+            UnaryOperator::Not => self.logical(ExprKind::Not, "NOT", operands),
+            _ => self.operator(&operator.to_string(), operands),
+        }
+    }
+
+    /// An operator that follows an operand, which has been resolved.
+    fn postfix(&mut self, expr: &Expr, left: ExprId, scope: &Scope<'_>) -> ExprId {
+        let not =
+            |negated: &bool, word: &str| format!("{}{word}", if *negated { "NOT " } else { "" });
+        let mut pattern = |word: String, pattern: &Expr, escape: &Option<Box<Expr>>| {
+            let operands = vec![left, self.compared(left, pattern, scope)];
+            self.expressions(escape.as_deref(), scope);
+            let test = self.operator(&word, operands);
+            self.plan[test].data_type = self.typer.rules.boolean();
+            test
+        };
+        match expr {
+            Expr::Like { negated, pattern: right, escape_char, any: false, .. } => {
+                pattern(not(negated, "LIKE"), right, escape_char)
+            }
+            Expr::ILike { negated, pattern: right, escape_char, any: false, .. } => {
+                pattern(not(negated, "ILIKE"), right, escape_char)
+            }
+            Expr::SimilarTo { negated, pattern: right, escape_char, .. } => {
+                pattern(not(negated, "SIMILAR TO"), right, escape_char)
+            }
+            Expr::RLike { negated, pattern: right, .. } => {
+                pattern(not(negated, "REGEXP"), right, &None)
+            }
+            Expr::Like { pattern: right, .. } | Expr::ILike { pattern: right, .. } => {
+                let operands = vec![left, self.expression(right, scope)];
+                self.test(ExprKind::Other, operands)
+            }
+            Expr::MemberOf(test) => {
+                let operands = vec![left, self.expression(&test.array, scope)];
+                self.test(ExprKind::Other, operands)
+            }
+            Expr::Nested(_) | Expr::Collate { .. } | Expr::Named { .. } => left,
+            Expr::BinaryOp { op, right, .. } => self.binary(left, op, right, scope),
+            Expr::Cast { data_type, .. } => self.cast(left, data_type),
+            Expr::IsNull(_) => self.test(ExprKind::IsNull { negated: false }, vec![left]),
+            Expr::IsNotNull(_) => self.test(ExprKind::IsNull { negated: true }, vec![left]),
+            Expr::IsJson { .. } | Expr::IsNormalized { .. } => {
+                self.test(ExprKind::Other, vec![left])
+            }
+            Expr::JsonAccess { .. } => self.node_on(ExprKind::Other, vec![left], Type::default()),
+            Expr::AtTimeZone { time_zone, .. } => self.at_time_zone(left, time_zone, scope),
+            Expr::IsDistinctFrom(_, right) => self.is_distinct(left, false, right, scope),
+            Expr::IsNotDistinctFrom(_, right) => self.is_distinct(left, true, right, scope),
+            Expr::In { target, negated, .. } => self.is_in(left, *negated, target, scope),
+            Expr::Between { negated, low, high, .. } => {
+                self.between(left, *negated, [low, high], scope)
+            }
+            Expr::AnyOp { compare_op, right, .. } => {
+                self.quantified(left, compare_op, false, right, scope)
+            }
+            Expr::AllOp { compare_op, right, .. } => {
+                self.quantified(left, compare_op, true, right, scope)
+            }
+            _ => self.logical(ExprKind::Other, "IS TRUE or IS FALSE", vec![left]),
+        }
+    }
+
+    fn binary(
         &mut self,
-        tested: &Expr,
-        target: &'e InTarget,
+        left: ExprId,
+        operator: &BinaryOperator,
+        right: &Expr,
         scope: &Scope<'_>,
-        pending: &mut Vec<&'e Expr>,
-    ) {
-        match target {
-            InTarget::List(items) => pending.extend(items),
-            InTarget::Unnest(array) => pending.push(array),
-            InTarget::Table { name, args } => {
-                self.relation(&parts(name), args.as_deref());
-                pending.extend(args.iter().flatten().filter_map(argument_value));
+    ) -> ExprId {
+        match operator {
+            BinaryOperator::Spaceship | BinaryOperator::Is => {
+                return self.is_distinct(left, true, right, scope);
             }
-            InTarget::Subquery(query) => {
-                let width = self.query(query, scope).width().unwrap_or(1);
-                if let Some(name) = as_name(tested).filter(|_| width > 1) {
-                    let message = format!("The subquery of IN has {width} columns. Select one.");
-                    self.problems.error(super::start(&name), message);
-                }
-            }
+            BinaryOperator::IsNot => return self.is_distinct(left, false, right, scope),
+            _ => {}
+        }
+        if let Some(comparison) = comparison(operator) {
+            let operands = vec![left, self.compared(left, right, scope)];
+            return self.compare(comparison, operands);
+        }
+        let operands = vec![left, self.expression(right, scope)];
+        match operator {
+            BinaryOperator::And => self.logical(ExprKind::And, "AND", operands),
+            BinaryOperator::Or => self.logical(ExprKind::Or, "OR", operands),
+            BinaryOperator::Overlaps => self.test(ExprKind::Other, operands),
+            _ => self.operator(&operator.to_string(), operands),
         }
     }
 
-    fn call<'e>(&mut self, function: &'e Function, scope: &Scope<'_>, pending: &mut Vec<&'e Expr>) {
-        let name = parts(&function.name).pop().map_or("", |name| &name.value);
-        match &function.args {
-            FunctionArguments::None => {}
-            FunctionArguments::Subquery(query) => drop(self.query(query, scope)),
-            FunctionArguments::List(list) => {
-                for (place, argument) in list.args.iter().enumerate() {
-                    pending.extend(argument_value(argument).filter(|value| {
-                        !(matches!(value, Expr::Identifier(_))
-                            && self
-                                .dialect
-                                .system
-                                .word_arguments
-                                .get(place)
-                                .is_some_and(|it| listed(it, name)))
-                    }));
-                }
-                for clause in &list.clauses {
-                    if let FunctionArgumentClause::OrderBy(order) = clause {
-                        pending.extend(order.iter().map(|it| &it.expr));
-                    }
-                }
-            }
-        }
-        pending.extend(function.within_group.iter().map(|it| &it.expr));
-        pending.extend(function.filter.as_deref());
-        if let Some(WindowType::WindowSpec(window)) = &function.over {
-            self.window(window, scope);
-        }
+    /// A node that is true or false.
+    pub(super) fn test(&mut self, kind: ExprKind, operands: Vec<ExprId>) -> ExprId {
+        self.node_on(kind, operands, self.typer.rules.boolean())
     }
 
-    /// `t.tags[1]` and `(address).city`. The catalog knows no fields of a type.
-    fn access<'e>(
+    fn logical(&mut self, kind: ExprKind, word: &str, operands: Vec<ExprId>) -> ExprId {
+        operands.iter().for_each(|operand| self.require_boolean(*operand, word));
+        self.test(kind, operands)
+    }
+
+    fn operator(&mut self, symbol: &str, operands: Vec<ExprId>) -> ExprId {
+        let checked = self.typer.rules.operator(symbol, &self.operands(&operands));
+        let data_type = self.accept(self.plan[operands[0]].at, checked);
+        self.node_on(ExprKind::Operator(symbol.into()), operands, data_type)
+    }
+
+    pub(super) fn cast(&mut self, value: ExprId, name: &ast::DataType) -> ExprId {
+        let at = self.plan[value].at;
+        let target = self.accept(at, self.typer.rules.written(name));
+        self.cast_to(value, target)
+    }
+
+    pub(super) fn cast_to(&mut self, value: ExprId, target: Type) -> ExprId {
+        self.accept(self.plan[value].at, self.typer.rules.cast(self.operand(value), &target));
+        self.node_on(ExprKind::Cast, vec![value], target)
+    }
+
+    pub(super) fn subquery(
         &mut self,
-        root: &'e Expr,
-        chain: &'e [AccessExpr],
+        query: &ast::Query,
+        usage: SubqueryUse,
+        tested: Option<ExprId>,
         scope: &Scope<'_>,
-        pending: &mut Vec<&'e Expr>,
-    ) {
-        if let Expr::Identifier(first) = root {
-            let further = chain.iter().map_while(|step| match step {
-                AccessExpr::Dot(Expr::Identifier(name)) => Some(name),
-                _ => None,
-            });
-            self.column(&std::iter::once(first).chain(further).collect::<Vec<_>>(), scope);
-        } else {
-            pending.push(root);
-        }
-        for step in chain {
-            if let AccessExpr::Subscript(Subscript::Index { index }) = step {
-                pending.push(index);
-            }
-        }
+    ) -> ExprId {
+        let first = tested.map_or(ExprId(self.plan.exprs.len()), |it| self.plan[it].first);
+        let query: QueryId = self.query(query, scope);
+        self.settle_outputs(query);
+        let only = match &self.plan[query].outputs[..] {
+            [only] if !self.plan[query].is_open => only.data_type.clone(),
+            _ => Type::default(),
+        };
+        let data_type = match usage {
+            SubqueryUse::Value => only,
+            SubqueryUse::Array => self.typer.rules.array_of(&only),
+            _ => self.typer.rules.boolean(),
+        };
+        let at: Location = tested.map_or(self.plan[query].at, |it| self.plan[it].at);
+        let id = self.node(ExprKind::Subquery(query, usage), Vec::from_iter(tested), data_type, at);
+        self.plan[id].first = first;
+        id
     }
-}
-
-/// Adds the operands of an expression that names nothing itself. False for a kind unknown here.
-fn push_operands<'e>(expr: &'e Expr, pending: &mut Vec<&'e Expr>) -> bool {
-    use Expr::*;
-    match expr {
-        Value(_) | TypedString(_) | Prefixed { .. } | Wildcard(_) => {}
-        IsFalse(it) | IsNotFalse(it) | IsTrue(it) | IsNotTrue(it) | IsNull(it) | IsNotNull(it) => {
-            pending.push(it);
-        }
-        IsUnknown(it) | IsNotUnknown(it) | Nested(it) | JsonAccess { value: it, .. } => {
-            pending.push(it);
-        }
-        IsJson { expr, .. } | IsNormalized { expr, .. } | UnaryOp { expr, .. } => {
-            pending.push(expr)
-        }
-        Convert { expr, .. } | Cast { expr, .. } | Collate { expr, .. } => pending.push(expr),
-        Extract { expr, .. } | Ceil { expr, .. } | Floor { expr, .. } | Named { expr, .. } => {
-            pending.push(expr);
-        }
-        Interval(interval) => pending.push(&interval.value),
-        IsDistinctFrom(left, right)
-        | IsNotDistinctFrom(left, right)
-        | BinaryOp { left, right, .. }
-        | AnyOp { left, right, .. }
-        | AllOp { left, right, .. }
-        | Like { expr: left, pattern: right, .. }
-        | ILike { expr: left, pattern: right, .. }
-        | SimilarTo { expr: left, pattern: right, .. }
-        | RLike { expr: left, pattern: right, .. }
-        | AtTimeZone { timestamp: left, time_zone: right }
-        | Position { expr: left, r#in: right } => pending.extend([&**left, &**right]),
-        MemberOf(test) => pending.extend([&*test.value, &*test.array]),
-        Between { expr, low, high, .. } => pending.extend([&**expr, &**low, &**high]),
-        Substring { expr, substring_from, substring_for, .. } => {
-            pending.push(expr);
-            pending.extend(substring_from.as_deref().into_iter().chain(substring_for.as_deref()));
-        }
-        Trim { expr, trim_what, trim_characters, .. } => {
-            pending.push(expr);
-            pending.extend(trim_characters.iter().flatten().chain(trim_what.as_deref()));
-        }
-        Overlay { expr, overlay_what, overlay_from, overlay_for } => {
-            pending.extend([&**expr, &**overlay_what, &**overlay_from]);
-            pending.extend(overlay_for.as_deref());
-        }
-        Case { operand, conditions, else_result, .. } => {
-            pending.extend(operand.as_deref());
-            pending.extend(conditions.iter().flat_map(|when| [&when.condition, &when.result]));
-            pending.extend(else_result.as_deref());
-        }
-        GroupingSets(sets) | Cube(sets) | Rollup(sets) => pending.extend(sets.iter().flatten()),
-        Tuple(items) => pending.extend(items),
-        Array(array) => pending.extend(&array.elem),
-        _ => return false,
-    }
-    true
 }

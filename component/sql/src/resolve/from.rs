@@ -1,20 +1,19 @@
-//! The FROM clause: its items, and how joins put them together.
+//! The items of a FROM clause.
 
-use super::expressions::argument_value;
-use super::scope::{Column, Scope, Shape, Source, Tables};
-use super::{Checker, parts, typed};
+use super::scope::{Binding, Column, Item, Relation, Scope, Shape, Tables};
+use super::{Resolver, parts, typed};
 use crate::dialect::RepeatedNames;
+use crate::plan::{Clause, ColumnRef, Location, Source, SourceId, SourceKind, Type};
 use sqlparser::ast::{
-    Expr, Ident, Join, JoinConstraint, JoinOperator, JsonTableColumn, TableAlias, TableFactor,
-    TableWithJoins,
+    Expr, Ident, JsonTableColumn, TableFactor, TableWithJoins, XmlTableColumnOption,
 };
-use sqlparser::tokenizer::Location;
 
-/// What SQLite reads only when it knows the whole FROM clause and the select list.
+/// What SQLite reads only when it knows the whole FROM clause and the select list: the arguments
+/// of tables, and each ON with the place of its join.
 #[derive(Default)]
-pub struct Pending<'q>(Vec<&'q Expr>);
+pub struct Pending<'q>(pub Vec<(&'q Expr, Option<usize>)>);
 
-impl Checker<'_> {
+impl Resolver<'_> {
     /// Adds the items of a FROM clause to those in `all`.
     pub(super) fn tables<'q>(
         &mut self,
@@ -37,111 +36,42 @@ impl Checker<'_> {
     }
 
     pub(super) fn finish(&mut self, pending: Pending<'_>, scope: &Scope<'_>) {
-        pending.0.into_iter().for_each(|expr| self.condition(Some(expr), scope));
-    }
-
-    fn later<'q>(&mut self, expr: &'q Expr, scope: &Scope<'_>, pending: &mut Pending<'q>) {
-        if self.dialect.from.is_flat {
-            pending.0.push(expr)
-        } else {
-            self.condition(Some(expr), scope)
+        self.clause = Clause::On;
+        for (expr, join) in pending.0 {
+            let resolved = self.expression(expr, scope);
+            join.into_iter().for_each(|place| self.own().joins[place].condition = Some(resolved));
         }
     }
 
-    /// `beside` is what a lateral item sees apart from `left`, and `outer` what any item sees.
-    fn joined<'q>(
-        &mut self,
-        mut left: Tables,
-        joins: &'q [Join],
-        beside: &Scope<'_>,
-        outer: &Scope<'_>,
-        pending: &mut Pending<'q>,
-    ) -> Tables {
-        for join in joins {
-            let constraint = constraint(&join.join_operator);
-            // The parser reads `a JOIN b JOIN c ON …` as `a JOIN (b JOIN c ON …)`.
-            let (factor, further) = match (&join.relation, constraint) {
-                (
-                    TableFactor::NestedJoin { table_with_joins: inner, alias: None },
-                    JoinConstraint::None,
-                ) if self.dialect.from.joins_from_left => (&inner.relation, inner.joins.as_slice()),
-                (factor, _) => (factor, [].as_slice()),
-            };
-            let mut right = self.factor(factor, &beside.with(&left), outer, pending);
-            let shared = self.share(&mut left, &mut right, constraint);
-            self.add(&mut left, right);
-            left.columns.splice(..0, shared.iter().cloned());
-            match constraint {
-                JoinConstraint::On(condition) => self.later(condition, &outer.with(&left), pending),
-                JoinConstraint::UsingAlias(_, alias) => {
-                    let shape = Shape { columns: shared, is_open: false };
-                    let (name, label) = (self.dialect.fold(alias), typed(&[alias]));
-                    let source = Source { name, label, shape, ..Source::default() };
-                    left.append(Tables::of(Source { needs_qualifier: true, ..source }));
-                }
-                _ => {}
-            }
-            left = self.joined(left, further, beside, outer, pending);
-        }
-        left
-    }
-
-    /// Takes the columns of USING or NATURAL out of both sides, and gives them once.
-    fn share(&mut self, left: &mut Tables, right: &mut Tables, by: &JoinConstraint) -> Vec<Column> {
-        let names: Vec<(String, Option<&Ident>)> = match by {
-            JoinConstraint::Using(names) | JoinConstraint::UsingAlias(names, _) => {
-                let idents = names.iter().filter_map(|name| parts(name).pop());
-                idents.map(|ident| (self.dialect.fold(ident), Some(ident))).collect()
-            }
-            JoinConstraint::Natural
-                if self.afford(left.columns.len().saturating_mul(right.columns.len())) =>
-            {
-                let names = left.columns.iter().map(|column| &*column.name);
-                let shared = names.filter(|name| !self.matching(&right.columns, name).is_empty());
-                shared.map(|name| (name.to_owned(), None)).collect()
-            }
-            _ => Vec::new(),
-        };
-        let mut shared = Vec::new();
-        for (name, ident) in names {
-            let found = [&mut *left, &mut *right].map(|side| {
-                let mut lenient =
-                    Tables { is_lenient: self.dialect.from.using_takes_first, ..side.clone() };
-                self.afford(10 * side.columns.len());
-                let column = self.matching(&side.columns, &name).first().copied().cloned();
-                if let Some(ident) = ident {
-                    self.column(&[ident], &Scope::empty(&lenient));
-                }
-                lenient.columns.retain(|column| !self.dialect.same(&column.name, &name));
-                side.columns = lenient.columns;
-                column
-            });
-            shared.extend(found.iter().flatten().next().cloned());
-            self.note_equality(found, ident.map_or(Location::empty(), |ident| ident.span.start));
-        }
-        shared
-    }
-
-    fn add(&mut self, all: &mut Tables, more: Tables) {
-        self.afford(all.sources.len() * more.sources.len());
+    pub(super) fn add(&mut self, all: &mut Tables, more: Tables) {
+        self.afford(all.items.len() * more.items.len());
         let repeats = self.dialect.from.repeated_names;
-        for source in more.sources.iter().filter(|it| !it.name.is_empty()) {
+        for item in
+            more.items.iter().filter(|it| !it.name.is_empty() && it.name != crate::syntax::UNKNOWN)
+        {
             // Two tables of one name may be in two schemas.
-            let clashes = |other: &Source| match (&source.hidden_name, &other.hidden_name) {
+            let clashes = |other: &Item| match (&item.hidden_name, &other.hidden_name) {
                 (Some(_), Some(_)) => true,
-                _ => repeats == RepeatedNames::Refused && source.label == other.label,
+                (None, None) => repeats == RepeatedNames::Refused && item.label == other.label,
+                _ => {
+                    repeats == RepeatedNames::Refused
+                        && !item.label.contains('.')
+                        && !other.label.contains('.')
+                }
             };
             let mut named =
-                all.sources.iter().filter(|it| self.dialect.same_table(&it.name, &source.name));
+                all.items.iter().filter(|it| self.dialect.same_table(&it.name, &item.name));
             if repeats != RepeatedNames::Allowed && named.any(|other| clashes(other)) {
-                let name = crate::excerpt(&source.name);
-                let message = format!("Two tables are called {name}. Give each its own alias.");
-                self.problems.error(Location::empty(), message);
+                let at = item.source.map_or(Location::empty(), |it| self.plan[it].at);
+                let name = crate::excerpt(&item.name);
+                self.problems
+                    .error(at, format!("Two tables are called {name}. Give each its own alias."));
             }
         }
         all.append(more);
     }
 
+    /// `beside` is what a lateral item sees, and `outer` what any item sees.
     pub(super) fn factor<'q>(
         &mut self,
         factor: &'q TableFactor,
@@ -149,110 +79,141 @@ impl Checker<'_> {
         outer: &Scope<'_>,
         pending: &mut Pending<'q>,
     ) -> Tables {
-        let unknown = |name: &str| Source {
-            name: name.to_owned(),
-            label: name.to_owned(),
-            shape: Shape::open(),
-            ..Source::default()
-        };
-        let (source, alias) = match factor {
+        self.clause = Clause::From;
+        let other = |name: &str, shape| Relation::new(name, name, Location::empty(), shape);
+        let (mut relation, alias, is_numbered) = match factor {
             TableFactor::Table { name, alias, args, with_ordinality, .. } => {
-                let arguments = args.as_ref().map(|it| it.args.as_slice());
-                for value in arguments.into_iter().flatten().filter_map(argument_value) {
-                    self.later(value, beside, pending);
+                let mut arguments = args.as_ref().map(|it| it.args.as_slice());
+                if let Some(later) = arguments.as_mut().filter(|_| self.dialect.from.is_flat) {
+                    let values =
+                        std::mem::take(later).iter().filter_map(super::tree::argument_value);
+                    pending.0.extend(values.map(|value| (value, None)));
                 }
-                (numbered(self.relation(&parts(name), arguments), *with_ordinality), alias)
+                (self.relation(&parts(name), arguments, beside), alias, *with_ordinality)
             }
             TableFactor::Function { name, args, alias, with_ordinality, .. } => {
-                self.expressions(args.iter().filter_map(argument_value), beside);
-                (numbered(self.relation(&parts(name), Some(args)), *with_ordinality), alias)
+                (self.relation(&parts(name), Some(args), beside), alias, *with_ordinality)
+            }
+            TableFactor::UNNEST { array_exprs, alias, with_ordinality, .. } => {
+                (self.unnest(array_exprs, beside), alias, *with_ordinality)
             }
             TableFactor::Derived { lateral, subquery, alias, .. } => {
-                let output = self.query(subquery, if *lateral { beside } else { outer });
-                let shape = self.derived(output, alias.as_ref());
-                let label = "the subquery".to_owned();
-                return self.aliased(Source { label, shape, ..Source::default() }, alias.as_ref());
+                let query = self.query(subquery, if *lateral { beside } else { outer });
+                let shape = self.derived(query, alias.as_ref());
+                let relation = Relation::new("", "the subquery", self.plan[query].at, shape);
+                let relation = Relation { kind: SourceKind::Query(query), ..relation };
+                return self.mention(relation, alias.as_ref().map(|it| &it.name));
             }
             TableFactor::NestedJoin { table_with_joins: inner, alias } => {
                 let first = self.factor(&inner.relation, beside, outer, pending);
                 let joined = self.joined(first, &inner.joins, beside, outer, pending);
-                if alias.is_none() {
-                    return joined;
-                }
-                let shape = self.copy(&joined.columns, joined.is_open());
-                if self.dialect.from.is_flat {
-                    // The tables inside keep their names beside the alias.
-                    let mut all = self.aliased(Source { shape, ..unknown("join") }, alias.as_ref());
-                    all.sources.extend(joined.sources);
-                    return all;
-                }
-                (Source { shape, ..unknown("join") }, alias)
-            }
-            TableFactor::UNNEST { array_exprs, alias, .. } => {
-                self.expressions(array_exprs, beside);
-                (unknown("unnest"), alias)
+                return alias.iter().fold(joined, |joined, alias| self.aliased_join(joined, alias));
             }
             TableFactor::JsonTable { json_expr, columns, alias, .. } => {
-                self.expression(json_expr, beside);
-                let mut shape = Shape::default();
-                self.json_columns(columns, &mut shape.columns);
-                (Source { shape, ..unknown("json_table") }, alias)
+                let kind = SourceKind::Function(vec![self.expression(json_expr, beside)]);
+                (Relation { kind, ..other("json_table", self.json_columns(columns)) }, alias, false)
             }
-            TableFactor::XmlTable { alias, .. } | TableFactor::TableFunction { alias, .. } => {
-                (unknown("a table function"), alias)
+            TableFactor::XmlTable { columns, passing, alias, .. } => {
+                let kind = SourceKind::Function(
+                    self.expressions(passing.arguments.iter().map(|it| &it.expr), beside),
+                );
+                let shape = Shape::of(columns.iter().map(|column| match &column.option {
+                    XmlTableColumnOption::NamedInfo { r#type, .. } => {
+                        self.declared(&column.name, Some(r#type))
+                    }
+                    XmlTableColumnOption::ForOrdinality => self.declared(&column.name, None),
+                }));
+                (Relation { kind, ..other("xmltable", shape) }, alias, false)
             }
-            _ => (unknown("an item of FROM"), &None),
+            TableFactor::TableFunction { alias, .. } => {
+                (other("a table function", Shape::open()), alias, false)
+            }
+            _ => (other("an item of FROM", Shape::open()), &None, false),
         };
-        let shape = match alias {
-            Some(alias) => self.renamed(source.shape, alias),
-            None => source.shape,
-        };
-        self.aliased(Source { shape, ..source }, alias.as_ref())
-    }
-
-    fn aliased(&mut self, source: Source, alias: Option<&TableAlias>) -> Tables {
-        Tables::of(self.called(source, alias.map(|alias| &alias.name)))
-    }
-
-    pub(super) fn called(&mut self, mut source: Source, alias: Option<&Ident>) -> Source {
+        let declared: Vec<_> = relation.shape.fields.iter().map(|it| it.name.clone()).collect();
+        if let (Some(alias), [only]) = (alias, &mut relation.shape.fields[..])
+            && relation.item.is_scalar
+            && *only.name == relation.item.name
+        {
+            only.name = self.dialect.fold(&alias.name).into();
+        }
+        // A list with types leaves the number out, and one with names alone may name it.
+        let has_types = alias.iter().flat_map(|it| &it.columns).any(|it| it.data_type.is_some());
+        let number = Shape::of([("ordinality", self.typer.rules.named("bigint"))]).fields;
+        if is_numbered && !relation.shape.is_open {
+            relation.shape.fields.extend(number.clone());
+        }
         if let Some(alias) = alias {
-            source.hidden_name =
-                Some(std::mem::replace(&mut source.name, self.dialect.fold(alias)));
-            source.label = format!("{} {}", source.label, typed(&[alias]));
+            relation.shape = self.renamed(relation.shape, alias);
         }
-        let origin = source.shape.columns.last().and_then(|column| column.origin);
-        self.qualifiers.extend(origin.map(|origin| (origin, source.name.clone())));
-        source.shape.columns.iter_mut().for_each(|column| column.id = self.new_id());
-        source
+        relation.shape.is_open |= is_numbered && has_types;
+        let is_table = matches!(relation.kind, SourceKind::Table(_));
+        let tables = self.mention(relation, alias.as_ref().map(|it| &it.name));
+        // The plan keeps the catalog's names, which keys and codes go by.
+        let fields = self.plan[tables.sources[0]].columns.iter_mut().filter(|_| is_table);
+        fields.zip(declared).for_each(|(field, name)| field.name = name);
+        tables
     }
 
-    fn json_columns(&self, declared: &[JsonTableColumn], columns: &mut Vec<Column>) {
+    /// Makes a relation a source of the present query.
+    pub(super) fn mention(&mut self, relation: Relation, alias: Option<&Ident>) -> Tables {
+        let tables = self.source(relation, alias);
+        self.own().sources.extend(&tables.sources);
+        tables
+    }
+
+    /// Adds a source to the plan, and gives its names.
+    pub(super) fn source(&mut self, relation: Relation, alias: Option<&Ident>) -> Tables {
+        let Relation { kind, mut at, shape, mut item } = relation;
+        let source = SourceId(self.plan.sources.len());
+        if let Some(alias) = alias {
+            item.hidden_name = Some(std::mem::replace(&mut item.name, self.dialect.fold(alias)));
+            item.label = format!("{} {}", item.label, typed(&[alias]));
+            at = if at == Location::empty() { alias.span.start } else { at };
+        }
+        let columns = shape.fields.iter().enumerate().map(|(place, field)| Column {
+            name: field.name.clone(),
+            binding: Binding::Column(ColumnRef { source, place }),
+            is_secret: field.is_secret,
+            is_invisible: field.is_invisible,
+        });
+        let item = Item {
+            source: Some(source),
+            columns: columns.collect(),
+            is_open: shape.is_open,
+            ..item
+        };
+        let (query, name, columns) = (self.current, item.name.clone(), shape.fields);
+        self.plan.sources.push(Source { kind, query, at, name, columns, is_optional: false });
+        Tables::of(item)
+    }
+
+    fn json_columns(&self, declared: &[JsonTableColumn]) -> Shape {
+        let mut shape = Shape::default();
         for column in declared {
-            match column {
-                JsonTableColumn::Named(it) => {
-                    columns.push(Column::named(&self.dialect.fold(&it.name)))
+            shape.fields.extend(
+                match column {
+                    JsonTableColumn::Named(it) => {
+                        Shape::of([self.declared(&it.name, Some(&it.r#type))])
+                    }
+                    JsonTableColumn::ForOrdinality(name) => Shape::of([self.declared(name, None)]),
+                    JsonTableColumn::Nested(nested) => self.json_columns(&nested.columns),
                 }
-                JsonTableColumn::ForOrdinality(it) => {
-                    columns.push(Column::named(&self.dialect.fold(it)))
-                }
-                JsonTableColumn::Nested(nested) => self.json_columns(&nested.columns, columns),
-            }
+                .fields,
+            );
         }
+        shape
     }
-}
 
-fn numbered(mut source: Source, with_ordinality: bool) -> Source {
-    if with_ordinality && !source.shape.is_open {
-        source.shape.columns.push(Column::named("ordinality"));
-    }
-    source
-}
-
-fn constraint(operator: &JoinOperator) -> &JoinConstraint {
-    use JoinOperator::*;
-    match operator {
-        Join(it) | Inner(it) | Left(it) | LeftOuter(it) | Right(it) | RightOuter(it) => it,
-        FullOuter(it) | CrossJoin(it) | StraightJoin(it) => it,
-        _ => &JoinConstraint::None,
+    /// A column that a table function declares. One with no type numbers the rows.
+    fn declared(
+        &self,
+        name: &Ident,
+        data_type: Option<&sqlparser::ast::DataType>,
+    ) -> (String, Type) {
+        let rules = &self.typer.rules;
+        let data_type = data_type
+            .map_or_else(|| rules.named("integer"), |it| rules.written(it).unwrap_or_default());
+        (self.dialect.fold(name), data_type)
     }
 }

@@ -1,200 +1,189 @@
-//! Compares the equalities between two tables with the references that the catalog declares.
-//!
-//! Any two columns may be compared, so this gives only warnings. It is silent on two tables
-//! where one equality between them agrees with the keys.
+//! How joins put the items of a FROM clause together.
 
-use super::scope::{Column, Origin};
-use super::{Checker, MAX_SUGGESTIONS, STEPS_TO_ASK_THE_CATALOG};
-use crate::problems::Severity;
-use crate::schema::{Keys, Reference};
-use ivd_catalog::names::same;
-use sqlparser::tokenizer::Location;
-use std::rc::Rc;
+use super::from::Pending;
+use super::scope::{Binding, Column, Item, Scope, Shape, Tables};
+use super::{Resolver, parts, typed};
+use crate::plan::{Clause, Comparison, ExprId, ExprKind, Join, JoinKind, Location, Type};
+use sqlparser::ast::{self, Ident, JoinConstraint, JoinOperator, TableAlias, TableFactor};
 
-/// No real statement has more, and each is compared with all the others.
-const MAX_EQUALITIES: usize = 500;
-
-/// How many columns to go through, from key to key, for one that two columns both lead to.
-const MAX_REACH: usize = 8;
-
-pub struct Equality {
-    /// The earlier mention first.
-    sides: [(Origin, Rc<str>); 2],
+/// A name of USING or NATURAL, and its column on each side that is known to have it.
+struct Shared {
     at: Location,
+    sides: [Option<Column>; 2],
 }
 
-/// One column of an equality.
-#[derive(Clone, Copy)]
-struct Side<'a> {
-    keys: &'a Keys,
-    qualifier: &'a str,
-    column: &'a str,
-}
-
-impl<'a> Side<'a> {
-    fn references(self) -> impl Iterator<Item = &'a Reference> {
-        self.keys
-            .references
-            .iter()
-            .filter(move |reference| reference.counterpart(self.column).is_some())
-    }
-
-    fn refers(self) -> bool {
-        self.references().next().is_some()
-    }
-
-    fn is_key(self) -> bool {
-        self.refers() || self.keys.primary.iter().any(|key| same(key, self.column))
-    }
-}
-
-impl Reference {
-    fn counterpart(&self, column: &str) -> Option<Option<&str>> {
-        self.columns.iter().find(|(own, _)| same(own, column)).map(|(_, far)| far.as_deref())
-    }
-
-    /// Whether it says that `column` holds the values of `far`, or may mean that.
-    fn leads(&self, column: &str, far: Side<'_>) -> bool {
-        self.target.id == far.keys.table.id
-            && self.counterpart(column).is_some_and(|it| it.is_none_or(|it| same(it, far.column)))
-    }
-}
-
-/// The keys that have been asked for, by the id that they were asked with.
-type Known = Vec<(u32, Rc<Keys>)>;
-
-impl Checker<'_> {
-    pub(super) fn note_equality(&mut self, columns: [Option<Column>; 2], at: Location) {
-        let side = |column: Option<Column>| {
-            column.filter(|it| !it.is_secret).and_then(|it| Some((it.origin?, it.name)))
-        };
-        if let [Some(a), Some(b)] = columns.map(side)
-            && a.0 != b.0
-            && self.equalities.len() < MAX_EQUALITIES
-        {
-            let sides = if a.0.mention < b.0.mention { [a, b] } else { [b, a] };
-            self.equalities.push(Equality { sides, at });
-        }
-    }
-
-    pub(super) fn judge_joins(&mut self) {
-        let (mut rest, mut known) = (std::mem::take(&mut self.equalities), Known::new());
-        while let Some(first) = rest.first() {
-            let origins = |it: &Equality| [it.sides[0].0, it.sides[1].0];
-            let (pair, at) = (origins(first), first.at);
-            let between: Vec<_> = rest.extract_if(.., |it| origins(it) == pair).collect();
-            let [Some(a), Some(b)] = pair.map(|it| self.keys(it.table, &mut known)) else {
-                continue;
+impl Resolver<'_> {
+    /// `beside` is what a lateral item sees apart from `left`, and `outer` what any item sees.
+    pub(super) fn joined<'q>(
+        &mut self,
+        mut left: Tables,
+        joins: &'q [ast::Join],
+        beside: &Scope<'_>,
+        outer: &Scope<'_>,
+        pending: &mut Pending<'q>,
+    ) -> Tables {
+        for join in joins {
+            let (kind, constraint) = read_operator(&join.join_operator);
+            // The parser reads `a JOIN b JOIN c ON …` as `a JOIN (b JOIN c ON …)`.
+            let (factor, further) = match (&join.relation, constraint) {
+                (
+                    TableFactor::NestedJoin { table_with_joins: inner, alias: None },
+                    JoinConstraint::None,
+                ) if self.dialect.from.joins_from_left => (&inner.relation, inner.joins.as_slice()),
+                (factor, _) => (factor, [].as_slice()),
             };
-            let [a_name, b_name] = pair.map(|origin| {
-                let named = self.qualifiers.iter().find(|(known, _)| *known == origin);
-                named.map_or_else(String::new, |(_, name)| self.dialect.spell(name))
-            });
-            let sides = between.iter().map(|Equality { sides: [left, right], .. }| {
-                [
-                    Side { keys: &a, qualifier: &a_name, column: &left.1 },
-                    Side { keys: &b, qualifier: &b_name, column: &right.1 },
-                ]
-            });
-            self.judge(&sides.collect::<Vec<_>>(), at, &mut known);
-        }
-    }
-
-    fn keys(&mut self, table: u32, known: &mut Known) -> Option<Rc<Keys>> {
-        if let Some((_, keys)) = known.iter().find(|(id, _)| *id == table) {
-            return Some(keys.clone());
-        }
-        let keys =
-            Rc::new(self.schema.keys(self.afford(STEPS_TO_ASK_THE_CATALOG).then_some(table)?)?);
-        self.afford(keys.references.len() * STEPS_TO_ASK_THE_CATALOG / 2);
-        known.push((table, keys.clone()));
-        Some(keys)
-    }
-
-    /// `equalities` are all those between two mentions of tables.
-    fn judge(&mut self, equalities: &[[Side<'_>; 2]], at: Location, known: &mut Known) {
-        let [a, b] = equalities[0].map(|side| side.keys);
-        let (mut declared, mut partial) = (Vec::new(), None);
-        for (near, own, other) in [(0, a, b), (1, b, a)] {
-            let qualifiers = [near, 1 - near].map(|side| equalities[0][side].qualifier);
-            for reference in
-                own.references.iter().filter(|reference| reference.target.id == other.table.id)
-            {
-                let is_used = |(column, _): &&(String, _)| {
-                    let uses = |it: &[Side<'_>; 2]| {
-                        same(it[near].column, column) && reference.leads(column, it[1 - near])
-                    };
-                    equalities.iter().any(uses)
-                };
-                match reference.columns.iter().filter(is_used).count() {
-                    all if all == reference.columns.len() => return,
-                    0 => declared.extend(self.spell_reference(qualifiers, reference)),
-                    _ => partial = self.spell_reference(qualifiers, reference),
+            let mut right = self.factor(factor, &beside.with(&left), outer, pending);
+            self.clause = Clause::On;
+            let shared = self.share(&mut left, &mut right, constraint);
+            let condition = self.equate(&shared);
+            let mut join =
+                Join { kind, left: left.sources.clone(), right: right.sources.clone(), condition };
+            let merged: Vec<_> =
+                shared.into_iter().filter_map(|it| self.merged(it, kind)).collect();
+            self.add(&mut left, right);
+            left.columns.splice(..0, merged.iter().cloned());
+            match constraint {
+                JoinConstraint::On(condition) if self.dialect.from.is_flat => {
+                    pending.0.push((condition, Some(self.own().joins.len())));
                 }
+                JoinConstraint::On(condition) => {
+                    join.condition = Some(self.condition(condition, "ON", &outer.with(&left)));
+                }
+                JoinConstraint::UsingAlias(_, alias) => {
+                    let (name, label) = (self.dialect.fold(alias), typed(&[alias]));
+                    left.append(Tables::of(Item {
+                        name,
+                        label,
+                        columns: merged,
+                        needs_qualifier: true,
+                        ..Item::default()
+                    }));
+                }
+                _ => {}
             }
-        }
-        let (a_name, b_name) = (&a.table.name, &b.table.name);
-        if let Some(whole) = partial.filter(|_| a.table.id != b.table.id) {
-            let text = format!("{a_name} and {b_name} are joined on only a part of their key.");
-            return self.problems.add(Severity::Warning, at, text, vec![whole]);
-        }
-        if equalities.iter().any(|[left, right]| self.share_a_key(*left, *right, known)) {
-            return;
-        }
-        let contradicts = |[left, right]: &&[Side<'_>; 2]| match (left.refers(), right.refers()) {
-            _ if !declared.is_empty() => left.is_key() || right.is_key(),
-            (true, true) => true,
-            (false, false) => false,
-            // One name on both sides suggests a reference that nobody declared.
-            _ => left.is_key() && right.is_key() && !same(left.column, right.column),
-        };
-        let Some([left, right]) = equalities.iter().find(contradicts) else { return };
-        let mut text = format!(
-            "The join {a_name}.{} = {b_name}.{} contradicts the declared references.",
-            left.column, right.column
-        );
-        for side in [left, right] {
-            if let Some(reference) = side.references().next() {
-                let (table, target) = (&side.keys.table.name, &reference.target.name);
-                text += &format!(" {table}.{} refers to {target}.", side.column);
+            let optional = [(&join.left, JoinKind::Right), (&join.right, JoinKind::Left)];
+            for (side, _) in
+                optional.into_iter().filter(|it| kind == it.1 || kind == JoinKind::Full)
+            {
+                side.iter().for_each(|source| self.plan[*source].is_optional = true);
             }
+            self.own().joins.push(join);
+            left = self.joined(left, further, beside, outer, pending);
         }
-        if declared.is_empty() {
-            text += " ivd__join_path finds how the two tables connect.";
-        }
-        declared.dedup();
-        declared.truncate(MAX_SUGGESTIONS);
-        self.problems.add(Severity::Warning, at, text, declared);
+        left
     }
 
-    /// Whether two columns are one, or lead to one, as the customer of an order and of an invoice do.
-    fn share_a_key(&mut self, left: Side<'_>, right: Side<'_>, known: &mut Known) -> bool {
-        let [left, right] = [left, right].map(|side| self.reach(side, known));
-        let meet = |a: &Option<String>, b: &Option<String>| {
-            a.as_ref().zip(b.as_ref()).is_none_or(|(a, b)| same(a, b))
+    /// Takes the columns of USING or NATURAL out of both sides.
+    fn share(&mut self, left: &mut Tables, right: &mut Tables, by: &JoinConstraint) -> Vec<Shared> {
+        let names: Vec<(String, Option<&Ident>)> = match by {
+            JoinConstraint::Using(names) | JoinConstraint::UsingAlias(names, _) => {
+                let idents = names.iter().filter_map(|name| parts(name).pop());
+                idents.map(|ident| (self.dialect.fold(ident), Some(ident))).collect()
+            }
+            JoinConstraint::Natural
+                if self.afford(left.columns.len().saturating_mul(right.columns.len())) =>
+            {
+                let names = left.columns.iter().filter(|it| !it.is_invisible).map(|it| &*it.name);
+                let shared = names.filter(|name| {
+                    self.matching(&right.columns, name).iter().any(|it| !it.is_invisible)
+                });
+                shared.map(|name| (name.to_owned(), None)).collect()
+            }
+            _ => Vec::new(),
         };
-        left.iter().any(|a| right.iter().any(|b| a.0 == b.0 && meet(&a.1, &b.1)))
-    }
-
-    /// A column, and those whose values it holds. One with no name may be any of its table.
-    fn reach(&mut self, from: Side<'_>, known: &mut Known) -> Vec<(u32, Option<String>)> {
-        let mut reached = vec![(from.keys.table.id, Some(from.column.to_owned()))];
-        for place in 0..MAX_REACH {
-            let Some((table, column)) = reached.get(place).cloned() else { break };
-            let (Some(column), Some(keys)) = (column, self.keys(table, known)) else { continue };
-            reached.extend(keys.references.iter().filter_map(|reference| {
-                Some((reference.target.id, reference.counterpart(&column)?.map(str::to_owned)))
-            }));
+        let start = right.sources.first().map_or(Location::empty(), |it| self.plan[*it].at);
+        let mut shared = Vec::new();
+        for (name, ident) in names {
+            if !self.afford(10 * (left.columns.len() + right.columns.len())) {
+                break;
+            }
+            let sides = [&mut *left, &mut *right].map(|side| {
+                let column = self.matching(&side.columns, &name).first().copied().cloned();
+                if let Some(ident) = ident {
+                    let is_lenient = std::mem::replace(
+                        &mut side.is_lenient,
+                        self.dialect.from.using_takes_first,
+                    );
+                    self.column(&[ident], &Scope::empty(side));
+                    side.is_lenient = is_lenient;
+                }
+                side.columns.retain(|column| !self.dialect.same(&column.name, &name));
+                column
+            });
+            shared.push(Shared { at: ident.map_or(start, |ident| ident.span.start), sides });
         }
-        reached
+        shared
     }
 
-    fn spell_reference(&self, [near, far]: [&str; 2], reference: &Reference) -> Option<String> {
-        let equality = |(column, referenced): &(String, Option<String>)| {
-            let [column, referenced] =
-                [column, referenced.as_ref()?].map(|it| self.dialect.spell(it));
-            Some(format!("{near}.{column} = {far}.{referenced}"))
+    /// The condition that USING or NATURAL stands for.
+    fn equate(&mut self, shared: &[Shared]) -> Option<ExprId> {
+        let equality = |it: &Shared| {
+            let sides = it
+                .sides
+                .iter()
+                .map(|side| side.as_ref().map_or(ExprKind::Unresolved, Column::kind));
+            let operands = sides.map(|kind| self.leaf(kind, it.at)).collect();
+            self.compare(Comparison::Equal, operands)
         };
-        Some(reference.columns.iter().map(equality).collect::<Option<Vec<_>>>()?.join(" AND "))
+        let equalities: Vec<_> = shared.iter().map(equality).collect();
+        match equalities[..] {
+            [] | [_] => equalities.first().copied(),
+            _ => Some(self.test(ExprKind::And, equalities)),
+        }
+    }
+
+    /// The one column that a shared name stands for.
+    fn merged(&mut self, Shared { at, sides }: Shared, kind: JoinKind) -> Option<Column> {
+        let [Some(left), Some(right)] = sides else { return sides.into_iter().flatten().next() };
+        let values = vec![self.leaf(left.kind(), at), self.leaf(right.kind(), at)];
+        let [a, b] = [0, 1]
+            .map(|side| self.plan[values[side]].data_type.definition.as_ref().map(|it| &it.name));
+        // Where the types differ, the engine may take either side, or convert one.
+        if kind != JoinKind::Full && (a == b || a.is_none() || b.is_none()) {
+            return Some(if kind == JoinKind::Right { right } else { left });
+        }
+        let data_type: Type =
+            self.typer.rules.common(&self.operands(&values), "USING").unwrap_or_default();
+        Some(Column::new(
+            left.name,
+            Binding::Alias(self.node_on(ExprKind::Other, values, data_type)),
+        ))
+    }
+
+    /// `(a JOIN b) AS j`
+    pub(super) fn aliased_join(&mut self, joined: Tables, alias: &TableAlias) -> Tables {
+        let names = joined.columns.iter().map(|it| (it.name.clone(), Type::default()));
+        let shape = self.renamed(Shape { is_open: joined.is_open(), ..Shape::of(names) }, alias);
+        let mut columns = joined.columns;
+        columns.truncate(if shape.is_open && !alias.columns.is_empty() {
+            0
+        } else {
+            columns.len()
+        });
+        columns.iter_mut().zip(shape.fields).for_each(|(column, field)| column.name = field.name);
+        let mut all = Tables::of(Item {
+            name: self.dialect.fold(&alias.name),
+            hidden_name: Some(String::new()),
+            label: format!("the join {}", typed(&[&alias.name])),
+            columns,
+            is_open: shape.is_open,
+            ..Item::default()
+        });
+        all.sources = joined.sources;
+        // The tables inside may keep their names beside the alias.
+        all.items.extend(joined.items.into_iter().filter(|_| self.dialect.from.is_flat));
+        all
+    }
+}
+
+fn read_operator(operator: &JoinOperator) -> (JoinKind, &JoinConstraint) {
+    use JoinOperator::*;
+    match operator {
+        Join(it) | Inner(it) | StraightJoin(it) => (JoinKind::Inner, it),
+        Left(it) | LeftOuter(it) => (JoinKind::Left, it),
+        Right(it) | RightOuter(it) => (JoinKind::Right, it),
+        FullOuter(it) => (JoinKind::Full, it),
+        CrossJoin(it) => (JoinKind::Cross, it),
+        _ => (JoinKind::Cross, &JoinConstraint::None),
     }
 }

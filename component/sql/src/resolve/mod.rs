@@ -1,79 +1,112 @@
-//! Follows each name in a statement to what it stands for.
+//! Follows each name in a statement to what it stands for, and gives each expression its type.
 //!
 //! A mistake is told once: what it leaves unknown becomes an open [`scope::Shape`], in which
-//! every name passes.
+//! every name passes, or a value with no type, which fits everywhere.
 
+mod aggregates;
+mod calls;
 mod columns;
+mod comparisons;
+mod ctes;
 mod expressions;
+mod forms;
 mod from;
+mod inserts;
 mod joins;
 mod keys;
+mod nodes;
 mod output;
 mod query;
 mod routines;
 mod scope;
+mod sets;
 mod tables;
+mod tree;
 mod writes;
 
+use crate::plan::{Clause, Location, Plan, Query, QueryId};
 use crate::schema::{Schema, Table};
-use crate::{Dialect, Problems, Severity, excerpt};
-use scope::{Origin, Scope, Shape, Tables};
-use sqlparser::ast::{Ident, ObjectName, Query};
-use sqlparser::tokenizer::Location;
+use crate::types::{Checked, Typer};
+use crate::{Dialect, Problems, Severity};
+use scope::{Scope, Tables};
+use sqlparser::ast::{self, Ident};
+use tree::{parts, start, typed};
 
-/// The work that one call may take, in comparisons of two names. A few CTEs that each select
-/// `*, *` from the last would otherwise take all of the guest's time and memory.
-const MAX_STEPS: usize = 20_000_000;
-const STEPS_TO_COPY_A_COLUMN: usize = 100;
-const STEPS_TO_ASK_THE_CATALOG: usize = 10_000;
+/// A few CTEs that each select `*, *` from the last would otherwise take all of the memory.
+const STEPS_TO_COPY_A_COLUMN: usize = 500;
 
 const MAX_SUGGESTIONS: usize = 3;
 
-struct Checker<'a> {
+struct Resolver<'a> {
     dialect: &'a Dialect,
     schema: &'a dyn Schema,
-    problems: Problems,
+    typer: &'a Typer<'a>,
+    problems: &'a mut Problems,
+    plan: Plan,
+    /// The query that is being resolved, and the clause.
+    current: QueryId,
+    clause: Clause,
     /// The common table expressions in sight, innermost last.
-    ctes: Vec<(String, Shape)>,
-    /// Of the statement so far.
-    equalities: Vec<joins::Equality>,
-    /// What the statement calls each mention of a table.
-    qualifiers: Vec<(Origin, String)>,
-    last_id: u32,
-    steps: usize,
+    ctes: Vec<ctes::Cte>,
+    /// The names that the WINDOW clauses in sight define.
+    windows: Vec<String>,
+    /// The next name is compared with a column, so a text is likely there.
+    expects_text: bool,
 }
 
-pub fn check(
-    statements: &[Query],
+pub fn resolve(
+    statement: &ast::Query,
     dialect: &Dialect,
     schema: &dyn Schema,
-    problems: Problems,
-) -> Problems {
-    let (ctes, equalities, qualifiers, last_id, steps) = Default::default();
-    let mut checker =
-        Checker { dialect, schema, problems, ctes, equalities, qualifiers, last_id, steps };
-    for statement in statements {
-        checker.query(statement, &Scope::empty(&Tables::default()));
-        checker.judge_joins();
-    }
-    checker.problems
+    typer: &Typer<'_>,
+    problems: &mut Problems,
+) -> Plan {
+    let (plan, current, ctes, windows, expects_text) = Default::default();
+    let clause = Clause::Select;
+    let mut resolver = Resolver {
+        dialect,
+        schema,
+        typer,
+        problems,
+        plan,
+        current,
+        clause,
+        ctes,
+        windows,
+        expects_text,
+    };
+    let root = resolver.query(statement, &Scope::empty(&Tables::default()));
+    resolver.settle_outputs(root);
+    aggregates::assign(&mut resolver.plan, dialect);
+    resolver.plan
 }
 
-impl Checker<'_> {
-    /// Counts work that is about to be done, and says whether to do it.
+impl Resolver<'_> {
     fn afford(&mut self, steps: usize) -> bool {
-        self.steps = self.steps.saturating_add(steps);
-        if self.steps > MAX_STEPS {
-            let why =
-                "The SQL has too many tables and columns to check them all. Check it in parts.";
-            self.problems.close(why);
-        }
-        self.steps <= MAX_STEPS
+        self.problems.afford(steps)
     }
 
-    fn new_id(&mut self) -> u32 {
-        self.last_id += 1;
-        self.last_id
+    /// The query that is being resolved.
+    fn own(&mut self) -> &mut Query {
+        &mut self.plan[self.current]
+    }
+
+    /// Resolves a new query, which stands in the present clause.
+    fn nested<T>(&mut self, resolve: impl FnOnce(&mut Self) -> T) -> (QueryId, T) {
+        let (id, around) = (QueryId(self.plan.queries.len()), (self.current, self.clause));
+        self.plan.queries.push(Query::new(Some(around).filter(|_| id.0 > 0)));
+        self.current = id;
+        let resolved = resolve(self);
+        (self.current, self.clause) = around;
+        (id, resolved)
+    }
+
+    /// Tells a refusal, and goes on with nothing known.
+    fn accept<T: Default>(&mut self, at: Location, checked: Checked<T>) -> T {
+        checked.unwrap_or_else(|refusal| {
+            self.problems.add(refusal.severity, at, refusal.message, refusal.offers);
+            T::default()
+        })
     }
 
     fn spell_table(&self, table: &Table) -> String {
@@ -89,22 +122,4 @@ impl Checker<'_> {
             self.problems.add(Severity::Warning, name.span.start, text, vec![quoted]);
         }
     }
-}
-
-fn parts(name: &ObjectName) -> Vec<&Ident> {
-    name.0.iter().filter_map(|part| part.as_ident()).collect()
-}
-
-fn start(name: &[&Ident]) -> Location {
-    name.first().map_or(Location::empty(), |first| first.span.start)
-}
-
-/// A name as it was typed, for a message.
-fn typed(name: &[&Ident]) -> String {
-    let part = |part: &&Ident| match part.quote_style {
-        Some('[') => format!("[{}]", part.value),
-        Some(quote) => format!("{quote}{}{quote}", part.value),
-        None => part.value.clone(),
-    };
-    excerpt(&name.iter().map(part).collect::<Vec<_>>().join("."))
 }

@@ -1,188 +1,158 @@
-//! Queries: their common table expressions, set operations and clauses.
+//! Queries and their clauses.
 
+use super::Resolver;
 use super::from::Pending;
-use super::scope::{Column, Scope, Shape, Source, Tables};
-use super::{Checker, STEPS_TO_COPY_A_COLUMN};
-use crate::dialect::SetOrder;
+use super::scope::{Column, Scope, Tables};
+use crate::plan::{Clause, QueryId};
 use sqlparser::ast::{
     Distinct, Expr, GroupByExpr, LimitClause, NamedWindowExpr, OrderByKind, Query, Select,
-    SelectItem, SetExpr, Values, With,
+    SelectItem, SetExpr,
 };
-use sqlparser::tokenizer::Location;
 
-/// What the body of a query gives, and what its ORDER BY sees.
+/// What the ORDER BY of a query sees.
 #[derive(Default)]
 pub struct Body {
-    pub output: Shape,
     pub tables: Tables,
-    pub is_compound: bool,
+    /// The names of a select list.
+    pub selected: Vec<Column>,
     pub has_star: bool,
-    pub start: Option<Location>,
 }
 
-impl From<Shape> for Body {
-    fn from(output: Shape) -> Self {
-        let source =
-            Source { label: "the result".to_owned(), shape: output.clone(), ..Source::default() };
-        Self { output, tables: Tables::of(source), ..Self::default() }
-    }
-}
-
-impl Checker<'_> {
-    pub(super) fn query(&mut self, query: &Query, outer: &Scope<'_>) -> Shape {
-        self.ordered(query, outer, None).output
+impl Resolver<'_> {
+    pub(super) fn query(&mut self, query: &Query, outer: &Scope<'_>) -> QueryId {
+        self.nested(|it| it.ordered(query, outer, None)).0
     }
 
-    /// `defines` is the place in `self.ctes` of a CTE that the query is, and may refer to.
+    /// Fills in the present query. `defines` is the place in `self.ctes` of a CTE that the query
+    /// is, and may refer to.
     pub(super) fn ordered(
         &mut self,
         query: &Query,
         outer: &Scope<'_>,
         defines: Option<usize>,
     ) -> Body {
-        let ctes_around = self.ctes.len();
+        let (ctes_around, windows_around) = (self.ctes.len(), self.windows.len());
         if let Some(with) = &query.with {
             self.with(with, outer);
         }
         let body = self.body(&query.body, outer, defines);
         if let Some(OrderByKind::Expressions(order)) = query.order_by.as_ref().map(|it| &it.kind) {
-            order.iter().for_each(|key| self.sort_key(&key.expr, &body, outer));
+            self.clause = Clause::OrderBy;
+            let keys: Vec<_> =
+                order.iter().map(|key| self.sort_key(&key.expr, &body, outer)).collect();
+            self.own().order_by.extend(keys);
         }
-        if let Some(LimitClause::LimitOffset { limit, offset, .. }) = &query.limit_clause {
-            // In MySQL's routines, and in `LIMIT ALL`, a bare word here is no column.
-            let counts = limit.iter().chain(offset.iter().map(|offset| &offset.value));
-            self.expressions(counts.filter(|it| !matches!(it, Expr::Identifier(_))), outer);
-        }
-        self.ctes.truncate(ctes_around);
+        self.limit(query, outer);
+        self.drop_ctes(ctes_around);
+        self.windows.truncate(windows_around);
         body
     }
 
-    fn with(&mut self, with: &With, outer: &Scope<'_>) {
-        let first = self.ctes.len();
-        let see_each_other = with.recursive || self.dialect.from.is_always_recursive;
-        if see_each_other {
-            let names = with.cte_tables.iter().map(|cte| self.dialect.fold(&cte.alias.name));
-            self.ctes.extend(names.map(|name| (name, Shape::open())));
-        }
-        for (place, cte) in (first..).zip(&with.cte_tables) {
-            if see_each_other {
-                self.ctes[place].1 = self.renamed(Shape::open(), &cte.alias);
+    fn limit(&mut self, query: &Query, outer: &Scope<'_>) {
+        self.clause = Clause::Limit;
+        let (count, offset) = match &query.limit_clause {
+            Some(LimitClause::LimitOffset { limit, offset, .. }) => {
+                (limit.as_ref(), offset.as_ref().map(|it| &it.value))
             }
-            let defines = see_each_other.then_some(place);
-            let output = self.ordered(&cte.query, outer, defines).output;
-            let shape = self.derived(output, Some(&cte.alias));
-            if see_each_other {
-                self.ctes[place].1 = shape;
-            } else {
-                self.ctes.push((self.dialect.fold(&cte.alias.name), shape));
-            }
-        }
+            Some(LimitClause::OffsetCommaLimit { offset, limit }) => (Some(limit), Some(offset)),
+            None => (None, None),
+        };
+        let fetched =
+            query.fetch.as_ref().filter(|it| !it.with_ties).and_then(|it| it.quantity.as_ref());
+        // In MySQL's routines, and in `LIMIT ALL`, a bare word here is no column.
+        let [count, _] = [count.or(fetched), offset].map(|it| {
+            it.filter(|it| !matches!(it, Expr::Identifier(_))).map(|it| self.expression(it, outer))
+        });
+        self.own().limit = count.or(self.own().limit);
     }
 
-    fn body(&mut self, body: &SetExpr, outer: &Scope<'_>, defines: Option<usize>) -> Body {
+    pub(super) fn body(
+        &mut self,
+        body: &SetExpr,
+        outer: &Scope<'_>,
+        defines: Option<usize>,
+    ) -> Body {
         match body {
             SetExpr::Select(select) => self.select(select, outer),
             SetExpr::Query(query) => self.ordered(query, outer, defines),
             SetExpr::SetOperation { .. } => self.compound(body, outer, defines),
-            SetExpr::Values(values) => self.values(values, outer).into(),
+            SetExpr::Values(values) => self.values(values, outer),
             SetExpr::Table(table) => {
                 let name: Vec<_> = table.schema_name.iter().chain(&table.table_name).collect();
-                self.relation(&name, None).shape.into()
+                let relation = self.relation(&name, None, outer);
+                let tables = self.mention(relation, None);
+                let mut selected = Vec::new();
+                self.expand(&tables.columns, tables.is_open(), super::start(&name), &mut selected);
+                Body { tables, selected, has_star: true }
             }
             SetExpr::Insert(it)
             | SetExpr::Update(it)
             | SetExpr::Delete(it)
-            | SetExpr::Merge(it) => self.write(it, outer).into(),
-        }
-    }
-
-    fn compound(&mut self, mut first: &SetExpr, outer: &Scope<'_>, defines: Option<usize>) -> Body {
-        let mut others = Vec::new();
-        while let SetExpr::SetOperation { left, right, .. } = first {
-            others.push(&**right);
-            first = left;
-        }
-        let first = self.body(first, outer, defines);
-        if let Some(place) = defines {
-            let shape = &mut self.ctes[place].1;
-            // The names that the CTE lists come first.
-            shape.columns.extend(first.output.columns.iter().skip(shape.columns.len()).cloned());
-            shape.is_open &= first.output.is_open;
-        }
-        let mut all = Body { is_compound: true, start: first.start, ..first.output.into() };
-        let sees_inside = self.dialect.aliases.set_order == SetOrder::AnyQuery;
-        if sees_inside {
-            all.tables.is_lenient = true;
-            all.tables.append(first.tables);
-        }
-        for other in others.into_iter().rev() {
-            let other = self.body(other, outer, None);
-            if let (Some(wanted), Some(width)) = (all.output.width(), other.output.width())
-                && wanted != width
-            {
-                self.problems.error(
-                    other.start.unwrap_or(Location::empty()),
-                    format!(
-                        "The queries of a set operation have {wanted} and {width} columns. Give \
-                         each the same number."
-                    ),
-                );
-            }
-            if sees_inside {
-                all.tables.columns.extend(other.output.columns);
-                all.tables.append(other.tables);
+            | SetExpr::Merge(it) => {
+                self.write(it, outer);
+                Body::default()
             }
         }
-        all
-    }
-
-    pub(super) fn values(&mut self, values: &Values, outer: &Scope<'_>) -> Shape {
-        let width = values.rows.first().map_or(0, |row| row.content.len());
-        for row in &values.rows {
-            self.expressions(&row.content, outer);
-            if row.content.len() != width {
-                let message = "The rows of VALUES differ in length. Give each the same.".to_owned();
-                self.problems.error(row.opening_token.0.span.start, message);
-            }
-        }
-        let (stem, first) = self.dialect.output.values_columns;
-        let name = |place: usize| format!("{stem}{}", first + place);
-        let columns = (0..width).map(|place| Column::named(&name(place))).collect();
-        Shape { columns, is_open: false }
     }
 
     fn select(&mut self, select: &Select, outer: &Scope<'_>) -> Body {
         let start = select.select_token.0.span.start;
+        self.own().at = start;
         if let Some(table) = self.dialect.from.required_table.filter(|_| select.from.is_empty()) {
             let message = format!("This engine needs a FROM. With no table, write FROM {table}.");
             self.problems.error(start, message);
         }
+        self.windows.extend(select.named_window.iter().map(|it| self.dialect.fold(&it.0)));
         let mut pending = Pending::default();
         let tables = self.tables(&select.from, Tables::default(), outer, &mut pending);
-        let output = self.output(&select.projection, &outer.with(&tables));
+        self.clause = Clause::Select;
+        let selected = self.output(&select.projection, &outer.with(&tables));
 
-        let scope = |aliases| outer.with(&tables).seeing(&output.columns, aliases);
-        let filter = scope(self.dialect.aliases.filter);
-        let grouped = scope(self.dialect.aliases.having);
+        let scope = |aliases| outer.with(&tables).seeing(&selected, aliases);
+        let (filter, grouped) =
+            (scope(self.dialect.aliases.filter), scope(self.dialect.aliases.having));
         self.finish(pending, &filter);
-        self.condition(select.selection.as_ref(), &filter);
-        if let GroupByExpr::Expressions(keys, _) = &select.group_by {
-            keys.iter().for_each(|key| self.group_key(key, &output, &grouped));
+        self.filter(select.selection.as_ref(), &filter);
+        if let GroupByExpr::Expressions(keys, modifiers) = &select.group_by
+            && !keys.is_empty()
+        {
+            self.own().has_grouping_sets = !modifiers.is_empty();
+            self.group_by(keys, &grouped);
         }
-        self.expressions(&select.having, &grouped);
+        self.clause = Clause::Having;
+        self.own().having = select.having.as_ref().map(|it| self.condition(it, "HAVING", &grouped));
+        self.clause = Clause::Window;
         for window in &select.named_window {
             if let NamedWindowExpr::WindowSpec(window) = &window.1 {
-                self.window(window, &grouped);
+                let keys = self.window(window, &grouped);
+                self.own().windows.extend(keys);
             }
         }
-        self.afford(output.columns.len() * STEPS_TO_COPY_A_COLUMN);
-        let has_star = select.projection.iter().any(|item| {
+        let is_star = |item: &SelectItem| {
             matches!(item, SelectItem::Wildcard(_) | SelectItem::QualifiedWildcard(..))
-        });
-        let body = Body { output, tables, has_star, is_compound: false, start: Some(start) };
-        if let Some(Distinct::On(keys)) = &select.distinct {
-            keys.iter().for_each(|key| self.sort_key(key, &body, outer));
+        };
+        let body = Body { tables, selected, has_star: select.projection.iter().any(is_star) };
+        self.clause = Clause::OrderBy;
+        match &select.distinct {
+            Some(Distinct::On(keys)) => {
+                self.own().distinct_on =
+                    keys.iter().map(|key| self.sort_key(key, &body, outer)).collect();
+            }
+            Some(Distinct::Distinct) => self.make_distinct(),
+            _ => {}
         }
         body
+    }
+
+    pub(super) fn filter(&mut self, condition: Option<&Expr>, scope: &Scope<'_>) {
+        self.clause = Clause::Where;
+        self.own().filter = condition.map(|it| self.condition(it, "WHERE", scope));
+    }
+
+    pub(super) fn make_distinct(&mut self) {
+        self.own().is_distinct = true;
+        let mut outputs = self.plan[self.current].outputs.iter();
+        let checked = outputs.try_for_each(|it| self.typer.rules.comparable(&it.data_type));
+        self.accept(self.plan[self.current].at, checked);
     }
 }

@@ -1,37 +1,57 @@
 //! Procedures and functions that stand in FROM.
 
-use super::scope::{Shape, Source};
+use super::calls::Clauses;
+use super::scope::{Relation, Scope, Shape};
 use super::tables::Wanted;
-use super::{Checker, STEPS_TO_COPY_A_COLUMN, start, typed};
+use super::{Resolver, STEPS_TO_COPY_A_COLUMN, start, typed};
 use crate::dialect::Routines;
+use crate::plan::{ExprId, Location, SourceKind};
 use crate::schema::Routine;
-use sqlparser::ast::FunctionArg;
+use crate::types::Callee;
+use sqlparser::ast::{Expr, FunctionArg, Ident};
 
-impl Checker<'_> {
+impl Resolver<'_> {
     /// Nothing where the name can be no routine's.
     pub(super) fn routine(
         &mut self,
         wanted: &Wanted<'_>,
         arguments: Option<&[FunctionArg]>,
-    ) -> Option<Source> {
-        let calls_procedures = self.dialect.from.routines == Routines::Procedures;
-        if arguments.is_none() && !calls_procedures && !self.schema.lists_procedure(&wanted.name) {
+        scope: &Scope<'_>,
+    ) -> Option<Relation> {
+        let style = self.dialect.from.routines;
+        let mut procedures = match style {
+            Routines::Procedures => self.schema.routines(&wanted.full_name()),
+            _ => Vec::new(),
+        };
+        procedures.retain(|it| it.name == wanted.full_name() && it.kind != "FUNCTION");
+        let is_listed = procedures.is_empty() && self.schema.lists_procedure(&wanted.name);
+        if arguments.is_none() && procedures.is_empty() && !is_listed {
             return None;
         }
-        let mut routines = self.schema.routines(&wanted.full_name());
-        if calls_procedures {
-            routines.retain(|it| it.name == wanted.full_name() && it.kind != "FUNCTION");
-        }
-        Some(match routines.as_slice() {
-            [routine] if calls_procedures => {
-                self.procedure(routine, wanted, arguments.map_or(0, <[_]>::len))
-            }
-            [routine] => wanted.source(self.result_of(routine)),
-            [] if self.schema.lists_procedure(&wanted.name) => {
+        let arguments = self.arguments(wanted.parts, arguments.unwrap_or_default(), scope);
+        let kind = SourceKind::Function(arguments.values.clone());
+        let relation = match (style, procedures.first()) {
+            (_, Some(procedure)) => self.procedure(procedure, wanted, arguments.values.len()),
+            _ if is_listed => {
                 self.beyond_catalog(wanted, "is a procedure whose parameters the catalog lacks")
             }
-            [] if calls_procedures && arguments.is_none() => return None,
-            [] if calls_procedures => {
+            _ if wanted.name == crate::syntax::UNKNOWN => wanted.relation(Shape::open()),
+            (Routines::Functions, _) => {
+                let (_, callee) = self.invoke(wanted.parts, arguments, Clauses::default());
+                self.function_result(wanted.relation(Shape::open()), callee)
+            }
+            (Routines::VirtualTables, _) if self.dialect.system.has_table(None, &wanted.name) => {
+                self.system_table(wanted)
+            }
+            (Routines::VirtualTables, _) => {
+                self.beyond_catalog(wanted, "is no table or function that the catalog knows")
+            }
+            (Routines::Procedures, _)
+                if self.dialect.system.has_table(None, &wanted.full_name()) =>
+            {
+                self.system_table(wanted)
+            }
+            (Routines::Procedures, _) => {
                 let message = format!(
                     "There is no procedure {}. ivd__search_objects finds one by a part of its name.",
                     typed(wanted.parts)
@@ -39,17 +59,11 @@ impl Checker<'_> {
                 self.problems.error(start(wanted.parts), message);
                 wanted.missing()
             }
-            [] if self.dialect.from.routines == Routines::VirtualTables
-                && !self.dialect.system.has_table(None, &wanted.name) =>
-            {
-                self.beyond_catalog(wanted, "is no table or function that the catalog knows")
-            }
-            // One of the engine's own, or one with overloads.
-            _ => wanted.source(Shape::open()),
-        })
+        };
+        Some(Relation { kind, ..relation })
     }
 
-    fn procedure(&mut self, routine: &Routine, wanted: &Wanted<'_>, given: usize) -> Source {
+    fn procedure(&mut self, routine: &Routine, wanted: &Wanted<'_>, given: usize) -> Relation {
         let (name, at) = (&routine.name, start(wanted.parts));
         if !routine.selectable {
             let message = format!("The procedure {name} is not selectable. Use EXECUTE PROCEDURE.");
@@ -66,23 +80,49 @@ impl Checker<'_> {
             );
             self.problems.error(at, message);
         }
-        wanted.source(self.result_of(routine))
+        self.afford(routine.parameters.len() * STEPS_TO_COPY_A_COLUMN);
+        let outputs = routine.parameters.iter().filter(|it| it.is_output);
+        let columns = outputs.map(|it| {
+            (it.name.as_deref().unwrap_or_default(), self.typer.rules.named(&it.data_type))
+        });
+        wanted.relation(Shape::of(columns))
     }
 
-    fn result_of(&mut self, routine: &Routine) -> Shape {
-        let outputs = routine.parameters.iter().filter(|it| it.is_output);
-        let mut shape = Shape::of(outputs.map(|output| output.name.as_deref().unwrap_or_default()));
-        let row_type = routine.returns.as_deref().map(|it| it.trim_start_matches("SETOF "));
-        if shape.columns.is_empty()
-            && let Some(name) = row_type.map(|name| name.replace('"', ""))
-            && let [table] = self.schema.tables(&name).as_slice()
-        {
-            shape = Shape::of(self.schema.columns(table.id).iter().map(|it| it.name.as_str()));
+    /// A row is spread into its fields, and a single value is named after its function.
+    fn function_result(&mut self, mut relation: Relation, mut callee: Callee) -> Relation {
+        if callee.outputs.len() > 1 {
+            let name = |(place, (name, data_type)): (usize, (String, _))| {
+                (if name.is_empty() { format!("column{}", place + 1) } else { name }, data_type)
+            };
+            relation.shape = Shape::of(callee.outputs.into_iter().enumerate().map(name));
+        } else if callee.is_scalar {
+            let own = callee.outputs.pop().map(|it| it.0).filter(|name| !name.is_empty());
+            relation.shape =
+                Shape::of([(own.unwrap_or(relation.item.name.clone()), callee.data_type)]);
+            relation.item.is_scalar = true;
+        } else if let Some(fields) = self.typer.rules.fields(&callee.data_type) {
+            relation.shape = Shape::of(fields);
         }
-        self.afford(shape.columns.len() * STEPS_TO_COPY_A_COLUMN);
-        // A single output of a composite type is spread into its fields.
-        shape.is_open =
-            self.dialect.from.routines == Routines::Functions && shape.columns.len() < 2;
-        shape
+        self.afford(relation.shape.fields.len() * STEPS_TO_COPY_A_COLUMN);
+        relation
+    }
+
+    /// With several arrays, it has the columns of each side by side.
+    pub(super) fn unnest(&mut self, arrays: &[Expr], scope: &Scope<'_>) -> Relation {
+        let (mut all, mut values) =
+            (Relation::new("unnest", "unnest", Location::empty(), Shape::default()), Vec::new());
+        for array in arrays {
+            let value: ExprId = self.expression(array, scope);
+            let mut name = Ident::new("unnest");
+            name.span.start = self.plan[value].at;
+            let (_, callee) = self.invoke(&[&name], vec![value].into(), Clauses::default());
+            let one =
+                self.function_result(Relation::new("unnest", "", all.at, Shape::open()), callee);
+            all.item.is_scalar = one.item.is_scalar && arrays.len() == 1;
+            all.shape.fields.extend(one.shape.fields);
+            all.shape.is_open |= one.shape.is_open;
+            values.push(value);
+        }
+        Relation { kind: SourceKind::Function(values), ..all }
     }
 }

@@ -1,67 +1,97 @@
 //! What names can stand for at one place in a statement.
 
 use crate::dialect::Aliases;
+use crate::plan::{ColumnRef, ExprId, ExprKind, Field, Location, SourceId, SourceKind, Type};
 use std::rc::Rc;
 
+/// A name for a value.
 #[derive(Clone)]
 pub struct Column {
     /// Folded. Empty for an expression whose name the engine makes up.
     pub name: Rc<str>,
-    /// The same for two columns only if they are one. 0 for an expression.
-    pub id: u32,
-    /// Where it is read straight from a table of the catalog.
-    pub origin: Option<Origin>,
+    pub binding: Binding,
     /// Only a storage table has it, so it is never suggested.
     pub is_secret: bool,
-    /// An INSERT gives it no value.
-    pub is_generated: bool,
+    /// `*` leaves it out.
+    pub is_invisible: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Binding {
+    Column(ColumnRef),
+    Alias(ExprId),
 }
 
 impl Column {
-    pub fn named(name: &str) -> Self {
-        Self { name: name.into(), id: 0, origin: None, is_secret: false, is_generated: false }
+    pub fn new(name: Rc<str>, binding: Binding) -> Self {
+        Self { name, binding, is_secret: false, is_invisible: false }
     }
-}
 
-/// One mention of a table. A self-join has two.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Origin {
-    pub mention: u32,
-    pub table: u32,
+    pub fn kind(&self) -> ExprKind {
+        match self.binding {
+            Binding::Column(column) => ExprKind::Column(column),
+            Binding::Alias(value) => ExprKind::Alias(value),
+        }
+    }
 }
 
 /// The columns of a table or a result.
 #[derive(Clone, Default)]
 pub struct Shape {
-    pub columns: Vec<Column>,
+    pub fields: Vec<Field>,
     /// It may have more columns than these.
     pub is_open: bool,
 }
 
 impl Shape {
     pub fn open() -> Self {
-        Self { columns: Vec::new(), is_open: true }
+        Self { fields: Vec::new(), is_open: true }
     }
 
-    pub fn of<'a>(names: impl Iterator<Item = &'a str>) -> Self {
-        Self { columns: names.map(Column::named).collect(), is_open: false }
+    pub fn of<Name: Into<Rc<str>>>(columns: impl IntoIterator<Item = (Name, Type)>) -> Self {
+        let field = |(name, data_type): (Name, _)| Field {
+            name: name.into(),
+            data_type,
+            ..Field::default()
+        };
+        Self { fields: columns.into_iter().map(field).collect(), is_open: false }
     }
 
     pub fn width(&self) -> Option<usize> {
-        (!self.is_open).then_some(self.columns.len())
+        (!self.is_open).then_some(self.fields.len())
     }
 }
 
-/// One item of a FROM clause.
+/// What a name in FROM stands for, before it has its alias.
+pub struct Relation {
+    pub kind: SourceKind,
+    pub at: Location,
+    pub shape: Shape,
+    pub item: Item,
+}
+
+impl Relation {
+    /// One that is no table of the catalog.
+    pub fn new(name: &str, label: &str, at: Location, shape: Shape) -> Self {
+        let item = Item { name: name.to_owned(), label: label.to_owned(), ..Item::default() };
+        Self { kind: SourceKind::Other, at, shape, item }
+    }
+}
+
+/// One item of a FROM clause, as names see it.
 #[derive(Clone, Default)]
-pub struct Source {
+pub struct Item {
+    /// Absent for the alias of a join.
+    pub source: Option<SourceId>,
     /// What qualifies its columns, folded: its alias, or else its own name.
     pub name: String,
     /// The table's own name, where it has an alias.
     pub hidden_name: Option<String>,
     /// What messages call it.
     pub label: String,
-    pub shape: Shape,
+    pub columns: Vec<Column>,
+    /// It may have more columns than those.
+    pub is_open: bool,
     /// It has the engine's pseudo-columns.
     pub is_stored: bool,
     /// Its absence has been told, so nothing is said of its columns.
@@ -70,12 +100,16 @@ pub struct Source {
     pub needs_qualifier: bool,
     /// No column has a type, as in a full-text table, whose hidden columns no catalog lists.
     pub is_untyped: bool,
+    /// It is a function that gives one value, which its name stands for.
+    pub is_scalar: bool,
 }
 
 /// All that a FROM clause brings into sight.
 #[derive(Clone, Default)]
 pub struct Tables {
-    pub sources: Vec<Rc<Source>>,
+    pub items: Vec<Rc<Item>>,
+    /// What they read, also where the alias of a join hides it.
+    pub sources: Vec<SourceId>,
     /// What `*` gives and a bare name finds. A column of USING is here once.
     pub columns: Vec<Column>,
     /// The engine has rules of its own for choosing here, so no name is called ambiguous.
@@ -83,19 +117,20 @@ pub struct Tables {
 }
 
 impl Tables {
-    pub fn of(source: Source) -> Self {
-        let columns =
-            if source.needs_qualifier { Vec::new() } else { source.shape.columns.clone() };
-        Self { sources: vec![Rc::new(source)], columns, is_lenient: false }
+    pub fn of(item: Item) -> Self {
+        let columns = if item.needs_qualifier { Vec::new() } else { item.columns.clone() };
+        let sources = Vec::from_iter(item.source);
+        Self { items: vec![Rc::new(item)], sources, columns, is_lenient: false }
     }
 
     pub fn append(&mut self, other: Self) {
+        self.items.extend(other.items);
         self.sources.extend(other.sources);
         self.columns.extend(other.columns);
     }
 
     pub fn is_open(&self) -> bool {
-        self.sources.iter().any(|source| source.shape.is_open)
+        self.items.iter().any(|item| item.is_open)
     }
 }
 
@@ -127,13 +162,13 @@ impl<'a> Scope<'a> {
         std::iter::successors(Some(self), |scope| scope.outer)
     }
 
-    pub fn sources(&self) -> impl Iterator<Item = &'a Source> {
-        self.levels().flat_map(|level| level.tables.sources.iter().map(|source| &**source))
+    pub fn items(&self) -> impl Iterator<Item = &'a Item> {
+        self.levels().flat_map(|level| level.tables.items.iter().map(|item| &**item))
     }
 
     /// How many names a search may have to compare.
     pub fn size(&self) -> usize {
-        let columns: usize = self.sources().map(|source| 1 + source.shape.columns.len()).sum();
+        let columns: usize = self.items().map(|item| 1 + item.columns.len()).sum();
         columns + self.levels().map(|level| level.output.len()).sum::<usize>()
     }
 }

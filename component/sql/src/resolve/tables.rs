@@ -1,19 +1,19 @@
 //! Finds the table that a name in FROM stands for, or says why there is none.
 
-use super::scope::{Column, Origin, Shape, Source};
-use super::{
-    Checker, MAX_SUGGESTIONS, STEPS_TO_ASK_THE_CATALOG, STEPS_TO_COPY_A_COLUMN, start, typed,
-};
+use super::scope::{Item, Relation, Scope, Shape};
+use super::{MAX_SUGGESTIONS, Resolver, STEPS_TO_COPY_A_COLUMN, start, typed};
+use crate::Severity;
 use crate::dialect::{Routines, listed};
-use crate::problems::Severity;
+use crate::plan::{Field, SourceKind, Type};
+use crate::problems::STEPS_TO_ASK_THE_CATALOG;
 use crate::schema::Table;
+use ivd_catalog::model::TABLE;
 use ivd_catalog::names::{Likeness, same};
+use ivd_catalog::parts::{PARTITION, SHADOW_TABLE};
 use sqlparser::ast::{FunctionArg, Ident};
 
 /// Finding the nearest names goes through every table of the catalog.
 const STEPS_TO_SUGGEST: usize = 200_000;
-
-const STEPS_TO_FETCH_A_COLUMN: usize = 500;
 
 /// A name in FROM, folded.
 pub struct Wanted<'a> {
@@ -31,38 +31,43 @@ impl Wanted<'_> {
         }
     }
 
-    pub fn source(&self, shape: Shape) -> Source {
-        Source { name: self.name.clone(), label: typed(self.parts), shape, ..Source::default() }
+    pub fn relation(&self, shape: Shape) -> Relation {
+        Relation::new(&self.name, &typed(self.parts), start(self.parts), shape)
     }
 
-    pub fn missing(&self) -> Source {
-        Source { is_missing: true, ..self.source(Shape::open()) }
+    /// One that has the engine's pseudo-columns.
+    fn stored(&self, shape: Shape) -> Relation {
+        let mut relation = self.relation(shape);
+        relation.item.is_stored = true;
+        relation
+    }
+
+    pub fn missing(&self) -> Relation {
+        let mut relation = self.relation(Shape::open());
+        relation.item.is_missing = true;
+        relation
     }
 }
 
-impl Checker<'_> {
-    /// A CTE, a table, a system table or a routine.
+impl Resolver<'_> {
+    /// A CTE, a table, a system table or a routine. `scope` is what its arguments see.
     pub(super) fn relation(
         &mut self,
         parts: &[&Ident],
         arguments: Option<&[FunctionArg]>,
-    ) -> Source {
+        scope: &Scope<'_>,
+    ) -> Relation {
         let mut folded = parts.iter().rev().map(|part| self.dialect.fold(part));
         let (name, schema) = (folded.next().unwrap_or_default(), folded.next());
         let is_main =
             |schema: &String| self.dialect.unnamed_schema.is_some_and(|it| same(schema, it));
         let wanted = Wanted { parts, name, schema: schema.filter(|schema| !is_main(schema)) };
 
-        let cte = self.ctes.iter().rposition(|(name, _)| self.dialect.same(name, &wanted.name));
-        if let Some(place) = cte.filter(|_| parts.len() == 1 && arguments.is_none()) {
-            let Shape { columns, is_open } = self.ctes[place].1.clone();
-            return match self.afford(columns.len() * STEPS_TO_COPY_A_COLUMN + self.ctes.len()) {
-                true => wanted.source(Shape { columns, is_open }),
-                false => {
-                    self.ctes.iter_mut().for_each(|(_, shape)| *shape = Shape::open());
-                    wanted.missing()
-                }
-            };
+        if parts.len() == 1
+            && arguments.is_none()
+            && let Some((kind, shape)) = self.cte(&wanted.name, start(parts))
+        {
+            return Relation { kind, ..wanted.relation(shape) };
         }
         if !self.afford(STEPS_TO_ASK_THE_CATALOG) {
             return wanted.missing();
@@ -73,33 +78,61 @@ impl Checker<'_> {
         let mut tables =
             if may_be_table { self.schema.tables(&wanted.full_name()) } else { Vec::new() };
         if let Some(place) = tables.iter().position(|table| self.is_meant(table, &wanted)) {
-            return self.stored(&tables.swap_remove(place), &wanted);
+            return self.stored(tables.swap_remove(place), &wanted);
         }
-        if let Some(source) = self.routine(&wanted, arguments) {
-            return source;
+        if let Some(relation) =
+            self.routine(&wanted, arguments, scope).or_else(|| self.unlisted(&wanted))
+        {
+            return relation;
         }
         if self.dialect.system.has_table(wanted.schema.as_deref(), &wanted.name) {
             return self.system_table(&wanted);
         }
-        if self.dialect.system.reads_sequences && self.schema.has_sequence(&wanted.full_name()) {
-            return self.beyond_catalog(&wanted, "is a sequence");
-        }
-        if self.dialect.system.reads_partitions && self.may_be_partition(&wanted) {
-            return self
-                .beyond_catalog(&wanted, "may be a partition, which the catalog leaves out");
-        }
         self.no_table(&wanted, tables)
     }
 
-    /// By the custom of `sale_2024` and `sale_default`.
-    fn may_be_partition(&mut self, wanted: &Wanted<'_>) -> bool {
-        let name = wanted.full_name();
-        name.match_indices('_').any(|(at, _)| {
-            let (parent, suffix) = name.split_at(at);
-            (suffix == "_default" || suffix.contains(|letter: char| letter.is_ascii_digit()))
-                && self.afford(STEPS_TO_ASK_THE_CATALOG)
-                && !self.schema.tables(parent).is_empty()
-        })
+    /// What can be read like a table, and is not among the catalog's tables.
+    fn unlisted(&mut self, wanted: &Wanted<'_>) -> Option<Relation> {
+        let system = &self.dialect.system;
+        let path =
+            self.dialect.names.search_path.iter().flatten().filter(|_| wanted.schema.is_none());
+        let mut names =
+            [wanted.full_name()].into_iter().chain(path.map(|it| format!("{it}.{}", wanted.name)));
+        let find = |name: String| {
+            let mut named = self.schema.definitions(&name).into_iter();
+            named.find(|it| self.dialect.same_table(&it.name, &name))
+        };
+        match names.find_map(find) {
+            Some(it) if it.kind == PARTITION => {
+                let parent = self.schema.tables(&it.name).pop()?;
+                return Some(self.stored(parent, wanted));
+            }
+            Some(it) if it.kind == SHADOW_TABLE => {
+                return Some(
+                    wanted.stored(Shape::of(it.values.into_iter().map(|it| (it, Type::default())))),
+                );
+            }
+            Some(it) if it.kind == "SEQUENCE" && system.reads_sequences => {
+                return Some(self.beyond_catalog(wanted, "is a sequence"));
+            }
+            _ => {}
+        }
+        if system.has_number_tables && is_number_table(&wanted.name) {
+            return Some(
+                wanted.stored(Shape::of([("seq", self.typer.rules.named("bigint unsigned"))])),
+            );
+        }
+        let is_meant = |it: &ivd_catalog::types::DataType| match &wanted.schema {
+            Some(schema) => *schema == it.schema,
+            None => self.dialect.place_on_path(&it.schema).is_some(),
+        };
+        let mut rows = self.schema.data_types(&wanted.name).into_iter();
+        let row =
+            rows.find(|it| it.kind == TABLE && it.bare_name == wanted.name && is_meant(it))?;
+        self.afford(row.members.len() * STEPS_TO_COPY_A_COLUMN);
+        let columns =
+            row.members.into_iter().map(|it| (it.name, self.typer.rules.named(&it.data_type)));
+        Some(wanted.stored(Shape::of(columns)))
     }
 
     fn is_meant(&self, table: &Table, wanted: &Wanted<'_>) -> bool {
@@ -115,7 +148,7 @@ impl Checker<'_> {
         is_in_reach && self.dialect.same_table(&table.bare_name, &wanted.name)
     }
 
-    pub(super) fn stored(&mut self, table: &Table, wanted: &Wanted<'_>) -> Source {
+    fn stored(&mut self, table: Table, wanted: &Wanted<'_>) -> Relation {
         if let [name] = wanted.parts {
             self.mind_reserved(name);
         }
@@ -131,40 +164,51 @@ impl Checker<'_> {
         }
         let declared = self.schema.columns(table.id);
         let compared = shown.as_ref().map_or(0, Vec::len);
-        self.afford(declared.len() * (STEPS_TO_FETCH_A_COLUMN + compared));
-        let origin = Some(Origin { mention: self.new_id(), table: table.id });
-        let columns = declared.iter().map(|column| Column {
-            origin,
+        if !self.afford(declared.len() * (STEPS_TO_COPY_A_COLUMN + compared)) {
+            return wanted.missing();
+        }
+        let fields = declared.iter().map(|column| Field {
+            name: column.name.as_str().into(),
+            data_type: self.typer.rules.named(column.data_type.as_deref().unwrap_or_default()),
+            nullable: column.nullable,
             is_secret: shown.iter().any(|all| all.iter().all(|it| !same(&it.name, &column.name))),
-            is_generated: column.is_generated,
-            ..Column::named(&column.name)
+            is_invisible: column.is_invisible,
+            // A view's triggers may take any value.
+            is_generated: column.is_generated && !table.is_view,
+            is_always_identity: column.identity.as_deref() == Some("ALWAYS"),
         });
         // A view that is broken has no columns in the catalog.
-        let shape = Shape { columns: columns.collect(), is_open: declared.is_empty() };
-        Source {
-            label: table.name.clone(),
-            is_stored: true,
-            is_untyped: declared.iter().all(|it| it.data_type.is_none()),
-            ..wanted.source(shape)
+        let relation =
+            wanted.stored(Shape { fields: fields.collect(), is_open: declared.is_empty() });
+        let is_untyped = declared.iter().all(|it| it.data_type.is_none());
+        let label = if self.dialect.same_table(&table.bare_name, &wanted.name) {
+            table.name.clone()
+        } else {
+            typed(wanted.parts)
+        };
+        Relation {
+            kind: SourceKind::Table(table),
+            item: Item { label, is_untyped, ..relation.item },
+            ..relation
         }
     }
 
-    fn system_table(&mut self, wanted: &Wanted<'_>) -> Source {
-        let shape = match self.dialect.system.columns.iter().find(|it| listed(it.0, &wanted.name)) {
-            Some((_, names)) => Shape::of(names.split_ascii_whitespace()),
-            None => return self.beyond_catalog(wanted, "is taken for a system table"),
-        };
-        Source { is_stored: true, ..wanted.source(shape) }
+    pub(super) fn system_table(&mut self, wanted: &Wanted<'_>) -> Relation {
+        match self.dialect.system.columns.iter().find(|it| listed(it.0, &wanted.name)) {
+            Some((_, names)) => wanted
+                .stored(Shape::of(names.split_ascii_whitespace().map(|it| (it, Type::default())))),
+            None => self.beyond_catalog(wanted, "is taken for a system table"),
+        }
     }
 
-    pub(super) fn beyond_catalog(&mut self, wanted: &Wanted<'_>, why: &str) -> Source {
+    pub(super) fn beyond_catalog(&mut self, wanted: &Wanted<'_>, why: &str) -> Relation {
         let message = format!("{} {why}, so its columns are not checked.", typed(wanted.parts));
         self.problems.unchecked(start(wanted.parts), message);
         wanted.missing()
     }
 
     /// `near` has the tables whose names differ from the wanted one in case or in schema.
-    fn no_table(&mut self, wanted: &Wanted<'_>, near: Vec<Table>) -> Source {
+    fn no_table(&mut self, wanted: &Wanted<'_>, near: Vec<Table>) -> Relation {
         let (name, at) = (typed(wanted.parts), start(wanted.parts));
         let is_elsewhere = wanted.schema.as_ref().is_some_and(|schema| {
             !listed(self.dialect.names.foreign_schemas, schema)
@@ -190,13 +234,18 @@ impl Checker<'_> {
             };
             let offers = near.iter().take(2 * MAX_SUGGESTIONS).map(spell).collect();
             self.problems.add(severity, at, format!("The table {name} {text}."), offers);
-            return if near.len() == 1 { self.stored(table, wanted) } else { wanted.missing() };
+            return if near.len() == 1 {
+                self.stored(table.clone(), wanted)
+            } else {
+                wanted.missing()
+            };
         }
         let mut offers = Vec::new();
         if !self.problems.is_full(Severity::Error) && self.afford(STEPS_TO_SUGGEST) {
-            let ctes = self.ctes.iter().map(|(name, _)| name.as_str());
+            let ctes = self.ctes.iter().map(|cte| cte.name.as_str());
             let places = Likeness::to(&wanted.name).nearest(ctes, 1);
-            offers.extend(places.into_iter().map(|place| self.dialect.spell(&self.ctes[place].0)));
+            offers
+                .extend(places.into_iter().map(|place| self.dialect.spell(&self.ctes[place].name)));
             let tables = self.schema.nearest_tables(&wanted.name);
             offers.extend(tables.iter().map(|table| self.spell_table(table)));
             offers.truncate(MAX_SUGGESTIONS);
@@ -206,5 +255,15 @@ impl Checker<'_> {
         let text = format!("There is no table or view {name}.{remedy}");
         self.problems.add(Severity::Error, at, text, offers);
         wanted.missing()
+    }
+}
+
+/// MariaDB makes up `seq_1_to_10` and `seq_0_to_100_step_5`, with those numbers as their rows.
+fn is_number_table(name: &str) -> bool {
+    let is_number = |word: &&str| word.parse::<u64>().is_ok();
+    match name.split('_').collect::<Vec<_>>()[..] {
+        ["seq", from, "to", to] => [from, to].iter().all(is_number),
+        ["seq", from, "to", to, "step", step] => [from, to, step].iter().all(is_number),
+        _ => false,
     }
 }

@@ -1,173 +1,58 @@
-//! INSERT, UPDATE, DELETE and MERGE.
+//! UPDATE, DELETE and MERGE, and what every write returns.
 
 use super::from::Pending;
-use super::scope::{Scope, Shape, Source, Tables};
-use super::{Checker, parts, start};
+use super::scope::{Scope, Tables};
+use super::{Resolver, parts};
+use crate::plan::{Clause, Join, JoinKind, QueryKind};
 use sqlparser::ast::{
-    Assignment, AssignmentTarget, ConflictTarget, Delete, FromTable, Ident, Insert, Merge,
-    MergeAction, MergeClauseKind, MergeInsertKind, MergeUpdateKind, ObjectName, OnConflictAction,
-    OnInsert, OutputClause, SelectItem, SetExpr, Statement, TableObject, TableWithJoins, Update,
-    UpdateTableFromKind,
+    Delete, FromTable, Merge, MergeAction, MergeClauseKind, MergeInsertKind, MergeUpdateKind,
+    OrderByExpr, OutputClause, SelectItem, Statement, TableWithJoins, Update, UpdateTableFromKind,
 };
-use sqlparser::tokenizer::Location;
 
-impl Checker<'_> {
-    /// Gives the columns of its RETURNING.
-    pub(super) fn write(&mut self, statement: &Statement, outer: &Scope<'_>) -> Shape {
-        let (tables, returning) = match statement {
-            Statement::Insert(it) => (self.insert(it, outer), it.returning.as_deref()),
-            Statement::Update(it) => (self.update(it, outer), it.returning.as_deref()),
-            Statement::Delete(it) => (self.delete(it, outer), it.returning.as_deref()),
+impl Resolver<'_> {
+    pub(super) fn write(&mut self, statement: &Statement, outer: &Scope<'_>) {
+        self.own().kind = QueryKind::Write;
+        let (keyword, tables, returning) = match statement {
+            Statement::Insert(it) => {
+                (&it.insert_token, self.insert(it, outer), it.returning.as_deref())
+            }
+            Statement::Update(it) => {
+                (&it.update_token, self.update(it, outer), it.returning.as_deref())
+            }
+            Statement::Delete(it) => {
+                (&it.delete_token, self.delete(it, outer), it.returning.as_deref())
+            }
             Statement::Merge(it) => match &it.output {
                 Some(OutputClause::Returning { select_items, .. }) => {
-                    (self.merge(it, outer), Some(select_items.as_slice()))
+                    (&it.merge_token, self.merge(it, outer), Some(select_items.as_slice()))
                 }
-                _ => (self.merge(it, outer), None),
+                _ => (&it.merge_token, self.merge(it, outer), None),
             },
-            _ => return Shape::open(),
+            _ => return self.own().is_open = true,
         };
-        self.returning(returning.unwrap_or_default(), &tables, outer)
+        self.own().at = keyword.0.span.start;
+        returning.into_iter().for_each(|items| self.returning(items, &tables, outer));
     }
 
-    fn returning(&mut self, items: &[SelectItem], tables: &Tables, outer: &Scope<'_>) -> Shape {
+    fn returning(&mut self, items: &[SelectItem], tables: &Tables, outer: &Scope<'_>) {
         let mut versions = Tables::default();
         if self.dialect.writes.returns_old_and_new {
             ["old", "new"].into_iter().for_each(|name| versions.append(self.twin(tables, name)));
         }
-        let own_name = tables.sources.first().and_then(|target| target.hidden_name.as_ref());
+        let own_name = tables.items.first().and_then(|target| target.hidden_name.as_ref());
         if let Some(name) = own_name.filter(|_| self.dialect.writes.returns_target_only) {
             versions = self.twin(tables, name);
         }
-        self.output(items, &outer.with(&versions).with(tables))
-    }
-
-    /// The table that is written, under a name such as `excluded`.
-    fn twin(&self, tables: &Tables, name: &str) -> Tables {
-        let name = self.dialect.fold(&Ident::new(name));
-        tables.sources.first().map_or_else(Tables::default, |target| {
-            let mut shape = target.shape.clone();
-            shape.columns.iter_mut().for_each(|column| column.origin = None);
-            Tables::of(Source { name, shape, needs_qualifier: true, ..Source::clone(target) })
-        })
+        self.clause = Clause::Returning;
+        self.output(items, &outer.with(&versions).with(tables));
     }
 
     /// A CTE cannot be written, so it hides no table that is.
-    fn without_ctes<T>(&mut self, resolve: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn without_ctes<T>(&mut self, resolve: impl FnOnce(&mut Self) -> T) -> T {
         let ctes = std::mem::take(&mut self.ctes);
         let resolved = resolve(self);
         self.ctes = ctes;
         resolved
-    }
-
-    fn insert(&mut self, insert: &Insert, outer: &Scope<'_>) -> Tables {
-        let TableObject::TableName(name) = &insert.table else { return Tables::default() };
-        let source = self.without_ctes(|it| it.relation(&parts(name), None));
-        let target =
-            Tables::of(self.called(source, insert.table_alias.as_ref().map(|it| &it.alias)));
-        let around =
-            if self.dialect.writes.values_see_target { outer.with(&target) } else { *outer };
-        let given = insert.source.as_ref().map(|query| match &*query.body {
-            SetExpr::Values(_) => self.ordered(query, &around, None),
-            _ => self.ordered(query, outer, None),
-        });
-        let width = given.as_ref().and_then(|given| given.output.width());
-        self.inserted(&insert.columns, width, &target, start(&parts(name)));
-        self.assign(&insert.assignments, &target, &around);
-
-        let mut seen = target.clone();
-        match &insert.on {
-            Some(OnInsert::DuplicateKeyUpdate(assignments)) => {
-                seen.is_lenient = true;
-                seen.append(given.map(|given| given.tables).unwrap_or_default());
-                if let Some(alias) = &insert.insert_alias {
-                    let row = parts(&alias.row_alias).pop().map_or("", |name| &name.value);
-                    let names = alias.col_aliases.iter().flatten().map(|it| it.value.as_str());
-                    let shape = Shape::of(names);
-                    seen.append(self.twin(&target, row));
-                    seen.append(Tables::of(Source {
-                        name: row.to_owned(),
-                        shape,
-                        ..Source::default()
-                    }));
-                }
-                self.assign(assignments, &target, &outer.with(&seen));
-            }
-            Some(OnInsert::OnConflict(conflict)) => {
-                if let Some(ConflictTarget::Columns { columns, predicate }) =
-                    &conflict.conflict_target
-                {
-                    columns
-                        .iter()
-                        .for_each(|name| drop(self.column(&[name], &Scope::empty(&target))));
-                    self.expressions(predicate, &outer.with(&target));
-                }
-                if let OnConflictAction::DoUpdate(update) = &conflict.action {
-                    seen.append(self.twin(&target, "excluded"));
-                    if self.dialect.writes.excluded_is_ambiguous {
-                        seen.columns.extend(target.columns.iter().cloned());
-                    }
-                    self.assign(&update.assignments, &target, &outer.with(&seen));
-                    self.expressions(&update.selection, &outer.with(&seen));
-                }
-            }
-            _ => {}
-        }
-        target
-    }
-
-    /// The columns that an INSERT lists, and whether it has a value for each.
-    fn inserted(
-        &mut self,
-        names: &[ObjectName],
-        given: Option<usize>,
-        target: &Tables,
-        at: Location,
-    ) {
-        names.iter().for_each(|name| self.written_column(name, target));
-        let all = target.columns.len();
-        let fitting = match names.len() {
-            0 if target.is_open() => return,
-            // The rest get their defaults, or may be invisible.
-            0 if self.dialect.writes.may_omit_values => 0..=all,
-            0 => target.columns.iter().filter(|column| !column.is_generated).count()..=all,
-            listed => listed..=listed,
-        };
-        if let Some(given) = given.filter(|given| !fitting.contains(given)) {
-            let message = format!(
-                "The INSERT has {} columns and {given} values. List the columns, and give a value \
-                 for each.",
-                fitting.end()
-            );
-            self.problems.error(at, message);
-        }
-    }
-
-    fn written_column(&mut self, name: &ObjectName, target: &Tables) {
-        let mut name = parts(name);
-        if self.dialect.writes.sets_fields {
-            name.truncate(1);
-        }
-        let scope = Scope::empty(target);
-        // Here a word is never a text, a variable or a whole row.
-        if let ([bare], [source]) = (name.as_slice(), target.sources.as_slice())
-            && self.afford(target.columns.len())
-            && self.matching(&target.columns, &self.dialect.fold(bare)).is_empty()
-            && !self.may_have(source, bare)
-        {
-            return self.not_in(source, bare, &scope);
-        }
-        self.column(&name, &scope);
-    }
-
-    fn assign(&mut self, assignments: &[Assignment], target: &Tables, scope: &Scope<'_>) {
-        for Assignment { target: names, value } in assignments {
-            let names = match names {
-                AssignmentTarget::ColumnName(name) => std::slice::from_ref(name),
-                AssignmentTarget::Tuple(names) => names,
-            };
-            names.iter().for_each(|name| self.written_column(name, target));
-            self.expression(value, scope);
-        }
     }
 
     fn written<'q>(
@@ -192,8 +77,8 @@ impl Checker<'_> {
         let scope = outer.with(&tables);
         self.finish(pending, &scope);
         self.assign(&update.assignments, &target, &scope);
-        self.condition(update.selection.as_ref(), &scope);
-        self.expressions(update.order_by.iter().map(|key| &key.expr), &scope);
+        self.filter(update.selection.as_ref(), &scope);
+        self.write_order(&update.order_by, &scope);
         if self.dialect.writes.returns_target_only { target } else { tables }
     }
 
@@ -209,23 +94,39 @@ impl Checker<'_> {
         let tables = self.tables(using, target, outer, &mut pending);
         let scope = outer.with(&tables);
         self.finish(pending, &scope);
-        delete.tables.iter().for_each(|name| drop(self.star_of(&parts(name), &scope)));
-        self.condition(delete.selection.as_ref(), &scope);
-        self.expressions(delete.order_by.iter().map(|key| &key.expr), &scope);
+        for name in &delete.tables {
+            self.item(&parts(name), &scope);
+        }
+        self.filter(delete.selection.as_ref(), &scope);
+        self.write_order(&delete.order_by, &scope);
         tables
+    }
+
+    fn write_order(&mut self, keys: &[OrderByExpr], scope: &Scope<'_>) {
+        self.clause = Clause::OrderBy;
+        self.own().order_by = self.expressions(keys.iter().map(|key| &key.expr), scope);
     }
 
     fn merge(&mut self, merge: &Merge, outer: &Scope<'_>) -> Tables {
         let pending = &mut Pending::default();
         let target = self.without_ctes(|it| it.factor(&merge.table, outer, outer, pending));
-        let mut tables = target.clone();
-        tables.append(self.factor(&merge.source, outer, outer, pending));
-        self.condition(Some(&merge.on), &outer.with(&tables));
+        let source = self.factor(&merge.source, outer, outer, pending);
+        let mut both = target.clone();
+        both.append(source.clone());
+        self.clause = Clause::On;
+        let condition = Some(self.condition(&merge.on, "ON", &outer.with(&both)));
+        let (left, right) = (target.sources.clone(), source.sources.clone());
+        self.own().joins.push(Join { kind: JoinKind::Inner, left, right, condition });
         for clause in &merge.clauses {
-            // Where no rows match, only one of the two tables is in sight.
-            tables.is_lenient = !matches!(clause.clause_kind, MergeClauseKind::Matched);
-            let scope = outer.with(&tables);
-            self.expressions(&clause.predicate, &scope);
+            // Where no rows match, a bare name is that of the one table that has a row.
+            let around = outer.with(&both);
+            let scope = match clause.clause_kind {
+                MergeClauseKind::Matched => around,
+                MergeClauseKind::NotMatchedBySource => around.with(&target),
+                _ => around.with(&source),
+            };
+            self.clause = Clause::Where;
+            clause.predicate.iter().for_each(|it| _ = self.condition(it, "WHEN", &scope));
             if let MergeAction::Update(update) = &clause.action
                 && let MergeUpdateKind::Set(assignments) = &update.kind
             {
@@ -233,10 +134,13 @@ impl Checker<'_> {
             } else if let MergeAction::Insert(insert) = &clause.action
                 && let MergeInsertKind::Values(values) = &insert.kind
             {
-                let width = self.values(values, &scope).width();
-                self.inserted(&insert.columns, width, &target, insert.insert_token.0.span.start);
+                let mut targets =
+                    self.targets(&insert.columns, &target, insert.insert_token.0.span.start);
+                // The parser does not keep OVERRIDING here.
+                targets.overrides = true;
+                self.rows(values, &scope).iter().for_each(|row| self.store_row(&targets, row));
             }
         }
-        tables
+        both
     }
 }

@@ -21,6 +21,11 @@ use sqlparser::ast::Query;
 use sqlparser::tokenizer::Location;
 use statement::Reader;
 
+/// The name of a function or a type that stands for syntax which the parser has no form for.
+pub const UNKNOWN: &str = "?";
+/// Likewise, for an aggregate.
+pub const UNKNOWN_AGGREGATE: &str = "?agg";
+
 /// A lexeme can become 2 KB of syntax tree.
 const MAX_LEXEMES: usize = 20_000;
 

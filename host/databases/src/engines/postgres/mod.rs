@@ -10,6 +10,7 @@ mod probe;
 mod row;
 mod session;
 mod settings;
+mod type_system;
 mod types;
 mod verifier;
 
@@ -139,6 +140,7 @@ impl Connection for Postgres {
             let mut supplement = Supplement::default();
             supplement.dependencies =
                 session.map(sql!("owners"), |row| objects::owner(row, catalog))?;
+            supplement.type_system = type_system::read(session)?;
             Ok(supplement)
         })
     }

@@ -7,6 +7,7 @@ use std::fmt::Display;
 use tokio_postgres::row::RowIndex;
 use tokio_postgres::types::{FromSql, Type};
 
+#[derive(Clone)]
 pub struct Row {
     pub row: tokio_postgres::Row,
     /// Of text that is not UTF-8.
@@ -86,4 +87,4 @@ macro_rules! plain_cells {
         }
     )+};
 }
-plain_cells!(bool, i16, i32, i64, u32);
+plain_cells!(bool, i8, i16, i32, i64, u32);

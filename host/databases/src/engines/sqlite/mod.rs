@@ -2,6 +2,7 @@
 
 mod ddl;
 mod file;
+mod functions;
 mod image;
 mod native;
 mod reader;
@@ -10,8 +11,8 @@ mod wal;
 
 use super::{Connection, Engine, Result, Rows, Target, Version};
 use image::ReadSet;
-use ivd_catalog::Catalog;
 use ivd_catalog::model::Value;
+use ivd_catalog::{Catalog, Supplement};
 use reader::Reader;
 use rusqlite::types::ValueRef;
 
@@ -43,6 +44,13 @@ impl Sqlite {
 impl Connection for Sqlite {
     fn native_catalog(&mut self) -> Result<Catalog> {
         self.reader.ask(native::read)?.0
+    }
+
+    fn supplement(&mut self, _: &Catalog) -> Result<Supplement> {
+        let mut supplement = Supplement::default();
+        supplement.type_system.signatures =
+            functions::read().map_err(|error| super::DatabaseError::Query(error.to_string()))?;
+        Ok(supplement)
     }
 
     fn schema_version(&mut self) -> Result<Version> {

@@ -17,6 +17,9 @@
     UNION ALL SELECT xmin FROM pg_constraint WHERE conrelid = 0
     UNION ALL SELECT xmin FROM pg_type WHERE typrelid = 0 AND typelem = 0
     UNION ALL SELECT xmin FROM pg_enum
+    UNION ALL SELECT xmin FROM pg_operator
+    UNION ALL SELECT xmin FROM pg_cast
+    UNION ALL SELECT xmin FROM pg_extension
     UNION ALL SELECT xmin FROM pg_sequence WHERE seqrelid IN (SELECT oid FROM named)
     UNION ALL SELECT xmin FROM pg_description
     UNION ALL SELECT xmin FROM pg_namespace WHERE nspname !~ '^pg_'

@@ -1,0 +1,5 @@
+//! The passes that find what runs, and is likely not what was meant.
+
+mod joins;
+
+pub use joins::check;
