@@ -4,9 +4,10 @@ use crate::query::{Blob, Catalog};
 use crate::relationships::{relationships, unique_keys};
 use crate::{Database, STORAGE_PREFIX, ToolError, model};
 use ivd_catalog::Pair;
+use ivd_catalog::codes::{Code, CodeList};
 use ivd_catalog::model::{Attribute, Caption, Column, Table};
 use ivd_catalog::relationships::{RejectedGuess, Relationship, UniqueKey};
-use ivd_discovery::{Index, Source, Store};
+use ivd_discovery::{Hint, HintKind, Index, Source, Store};
 
 /// Builds the index of one snapshot.
 pub fn prepare(catalog: &Catalog) -> Vec<Blob> {
@@ -76,6 +77,37 @@ impl Source for Imported<'_> {
 
     fn unique_keys(&self, id: u32, storage_prefix: &str) -> Vec<UniqueKey> {
         unique_keys(self.0, id, storage_prefix)
+    }
+
+    fn codes(&self, id: u32, storage_prefix: &str) -> Vec<CodeList> {
+        let code = |it: model::Code| Code { value: it.value, label: it.label };
+        let list = |model::CodeList { column, codes, enforced, condition }| CodeList {
+            column,
+            codes: codes.into_iter().map(code).collect(),
+            enforced,
+            condition,
+        };
+        self.0.codes(id, Some(storage_prefix)).into_iter().map(list).collect()
+    }
+
+    fn hints(&self) -> Vec<Hint> {
+        let terms = self.0.terms().into_iter().map(|term| Hint {
+            kind: HintKind::Term,
+            titles: [vec![term.name], term.synonyms].concat(),
+            text: term.definition,
+            tables: term.tables,
+        });
+        let examples = self.0.saved_queries().into_iter().map(|query| Hint {
+            kind: HintKind::Example,
+            titles: vec![query.question],
+            text: query.sql,
+            tables: query.tables,
+        });
+        terms.chain(examples).collect()
+    }
+
+    fn uses(&self) -> Vec<(u32, u32)> {
+        self.0.table_uses().into_iter().map(|it| (it.table, it.uses)).collect()
     }
 
     fn excluded_guesses(&self, id: u32, storage_prefix: &str) -> Vec<RejectedGuess> {

@@ -151,3 +151,50 @@ fn a_question_about_sales_finds_the_invoices() {
         assert!(found(&server, question, 5).contains(&"FATURA".to_owned()), "{question}");
     }
 }
+
+#[test]
+fn the_result_says_which_table_stands_for_each_entity_and_ends_with_more_names() {
+    let entities = ["client|customer", "invoice line", "", "volcano"];
+    let result =
+        demo().result(FIND, json!({"question": "sales", "entities": entities, "limit": 3}));
+    let first = |at: usize| &result["entities"][at]["tables"][0];
+    assert_eq!(
+        [first(0), first(1), first(2)],
+        [&json!("CARI"), &json!("FATURA_SATIR"), &Value::Null]
+    );
+    assert_has(&result["notes"], &["has no tables"]);
+    assert_eq!(keys(&result).last(), Some(&"more_tables"));
+    assert!(texts(&result["more_tables"]).contains(&"STOK"), "{result}");
+}
+
+#[test]
+fn too_many_entities_are_refused_and_too_long_a_one_is_cut() {
+    let server = serve(ERP);
+    let (code, message) = server.error(FIND, json!({"question": "x", "entities": vec!["a"; 100]}));
+    assert_eq!(code, -32602);
+    assert_has(message, &["`entities` has 100 items", "at most 12"]);
+    let long = json!({"question": "x", "entities": ["hesap|".repeat(99), "|", "?"]});
+    assert_has(&server.result(FIND, long)["notes"], &["first 6 names"]);
+}
+
+#[test]
+fn a_family_is_one_row_whose_variant_the_caller_can_choose() {
+    let tenant = |at| {
+        format!(
+            "CREATE TABLE t{at:02}_invoice (id, total); CREATE TABLE t{at:02}_client (id, name);"
+        )
+    };
+    let server = serve(&(1..=20).map(tenant).collect::<String>());
+    let rows = |variant: &str| {
+        let result = server
+            .result(FIND, json!({"question": "invoice totals by client", "variant": variant}));
+        let mut rows = pick(&result["tables"], &["TABLE_NAME", "PATTERN", "MORE_VARIANTS"]);
+        rows.sort();
+        rows
+    };
+    assert_eq!(rows(""), ["t01_client t*_client 8", "t01_invoice t*_invoice 8"]);
+    assert_eq!(rows("17"), ["t17_client t*_client 8", "t17_invoice t*_invoice 8"]);
+    let (code, message) = server.error(FIND, json!({"question": "invoice", "variant": "99"}));
+    assert_eq!(code, -32602);
+    assert_has(message, &["variant 99", "20, such as 01, 02"]);
+}

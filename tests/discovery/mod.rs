@@ -5,10 +5,12 @@ mod engines;
 mod find_tables;
 mod join_path;
 mod listing;
+mod overview;
 
 use crate::support::*;
 
 const FIND: &str = "ivd__find_tables";
+const OVERVIEW: &str = "ivd__overview";
 const JOIN: &str = "ivd__join_path";
 const DIAGRAM: &str = "ivd__diagram";
 

@@ -7,7 +7,7 @@ fn the_list_of_tools_is_under_9000_bytes_in_both_eras() {
     for reply in
         [post(&SERVER, &[], "tools/list", json!({})), modern(&SERVER, "tools/list", json!({}))]
     {
-        assert_eq!(reply.json()["result"]["tools"].as_array().unwrap().len(), 13);
+        assert_eq!(reply.json()["result"]["tools"].as_array().unwrap().len(), 14);
         assert!(reply.body.len() < 9_000, "it has {} bytes", reply.body.len());
     }
 }
@@ -43,7 +43,7 @@ fn structured_content_is_an_endpoints_option() {
 
     let guide = &structured.call("help_get", json!({"topic": "iade"}))["result"];
     assert_eq!(guide["structuredContent"], json!({"text": guide["content"][0]["text"]}));
-    assert_eq!(listed(&structured, "tools/list", "outputSchema"), [r#"{"type":"object"}"#; 13]);
+    assert_eq!(listed(&structured, "tools/list", "outputSchema"), [r#"{"type":"object"}"#; 14]);
 }
 
 #[test]

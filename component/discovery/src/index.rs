@@ -1,10 +1,9 @@
 //! Answers from the blobs that `prepare` wrote.
 
 use crate::families;
-use crate::finding::ranking::{self, Ranked};
 use crate::joining::{Graph, Join, Joins};
 use crate::key::{Key, Store};
-use crate::language::question::Question;
+use crate::overview::Overview;
 use ivd_catalog::families::Families;
 
 /// The index of one snapshot.
@@ -20,9 +19,14 @@ impl<'a> Index<'a> {
         Self { store, graph: Graph(store.read(Key::Graph)) }
     }
 
-    /// The best tables for a question, best first.
-    pub fn rank(&self, question: &Question, limit: usize) -> Vec<Ranked> {
-        ranking::rank(question, &self.graph, limit, self.store)
+    /// The catalog's tables by subject, and its habits.
+    pub fn overview(&self) -> Overview {
+        Overview::read(&self.store.read(Key::Overview))
+    }
+
+    /// Every table, the most central first, with one member for each family.
+    pub fn core_tables(&self) -> Vec<u32> {
+        self.overview().tables.iter().map(|placed| placed.table).collect()
     }
 
     /// The tables that are copies of one another. Each call reads them anew.

@@ -10,6 +10,12 @@ pub enum Key {
     Graph,
     /// The tables that are copies of one another.
     Families,
+    /// The joins and the standing of the tables, with each family as one.
+    Network,
+    /// The areas and habits of the catalog.
+    Overview,
+    /// One business term, or one saved query.
+    Hint(u32),
     /// The joins from one table.
     Joins(u32),
     /// The columns of one table that could join it to another.
@@ -30,6 +36,9 @@ impl fmt::Display for Key {
         match self {
             Self::Graph => write!(out, "graph"),
             Self::Families => write!(out, "families"),
+            Self::Network => write!(out, "network"),
+            Self::Overview => write!(out, "overview"),
+            Self::Hint(number) => write!(out, "h/{number}"),
             Self::Joins(table) => write!(out, "j/{table}"),
             Self::JoinColumns(table) => write!(out, "k/{table}"),
             Self::Words(letter) => write!(out, "w/{letter}"),

@@ -5,18 +5,25 @@
 
 mod bytes;
 mod families;
+mod find;
 mod finding;
+#[cfg(test)]
+mod fixture;
 mod index;
 pub mod joining;
 mod key;
 mod language;
+mod overview;
 mod prepare;
 mod profile;
 mod source;
 
-pub use finding::ranking::Ranked;
+pub use find::{Found, MAX_ALTERNATIVES, Ranked, Request, UnknownVariant};
+pub use finding::hints::{Hint, HintKind};
+pub use finding::ranking::Candidates;
 pub use index::Index;
 pub use key::Store;
-pub use language::question::{MAX_WORDS, Question};
+pub use language::question::{MAX_NAME_WORDS, MAX_WORDS};
+pub use overview::{Overview, Placed};
 pub use prepare::prepare;
 pub use source::Source;

@@ -1,6 +1,8 @@
 //! Where a catalog is read from: a snapshot, or the host of a guest.
 
-use ivd_catalog::archived;
+use crate::finding::hints::{Hint, HintKind};
+use ivd_catalog::archived::{self, Text};
+use ivd_catalog::codes::CodeList;
 use ivd_catalog::model::Table;
 use ivd_catalog::relationships::{RejectedGuess, Relationship, UniqueKey};
 use ivd_catalog::{Pair, SnapshotRef};
@@ -20,6 +22,12 @@ pub trait Source {
     /// The guesses that the operator has struck out, and every guess about a column that declares
     /// its target, though the catalog may lack that table.
     fn excluded_guesses(&self, id: u32, storage_prefix: &str) -> Vec<RejectedGuess>;
+    /// The values that a table's columns take.
+    fn codes(&self, id: u32, storage_prefix: &str) -> Vec<CodeList>;
+    /// The business terms, and the saved queries.
+    fn hints(&self) -> Vec<Hint>;
+    /// Each table that views, routines and saved queries name, and how many of them do.
+    fn uses(&self) -> Vec<(u32, u32)>;
 }
 
 impl Source for SnapshotRef {
@@ -48,5 +56,29 @@ impl Source for SnapshotRef {
         (declared.map(|it| RejectedGuess { column: it.column.to_owned(), target: None }))
             .chain(self.rejected_guesses(id, Some(storage_prefix)))
             .collect()
+    }
+
+    fn codes(&self, id: u32, storage_prefix: &str) -> Vec<CodeList> {
+        self.codes(id, Some(storage_prefix))
+    }
+
+    fn hints(&self) -> Vec<Hint> {
+        let terms = self.terms().iter().map(|term| Hint {
+            kind: HintKind::Term,
+            titles: [vec![term.name.owned()], term.synonyms.owned()].concat(),
+            text: term.definition.owned(),
+            tables: term.tables.iter().flat_map(|name| self.lookup(name)).collect(),
+        });
+        let examples = self.supplement().saved_queries.iter().map(|query| Hint {
+            kind: HintKind::Example,
+            titles: vec![query.question.owned()],
+            text: query.sql.owned(),
+            tables: query.tables.iter().flat_map(|name| self.lookup(name)).collect(),
+        });
+        terms.chain(examples).collect()
+    }
+
+    fn uses(&self) -> Vec<(u32, u32)> {
+        self.table_uses()
     }
 }

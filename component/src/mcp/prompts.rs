@@ -155,7 +155,8 @@ fn explain_column(values: &[&str], toolbox: Toolbox) -> Result<Vec<Value>, ToolE
     Ok(contents)
 }
 
-const QUERY_STEPS: [(&str, &str); 5] = [
+const QUERY_STEPS: [(&str, &str); 6] = [
+    (find_tables::TOOL.name, "finds the table for each kind of record that you give as entities"),
     (search_objects::TOOL.name, "finds a table or column by a part of its name or description"),
     (DESCRIBE, "gives a table's columns and keys: read each table that you use"),
     (join_path::TOOL.name, "gives the joins between the tables"),

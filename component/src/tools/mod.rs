@@ -10,6 +10,7 @@ pub mod help;
 pub mod join_path;
 pub mod list_databases;
 pub mod list_tables;
+pub mod overview;
 pub mod search_objects;
 
 use crate::Tool;
@@ -21,6 +22,7 @@ pub const BUILT_IN: &[Tool] = &[
     help::SEARCH,
     list_databases::TOOL,
     list_tables::TOOL,
+    overview::TOOL,
     find_tables::TOOL,
     search_objects::TOOL,
     describe_table::TOOL,

@@ -30,7 +30,9 @@ pub fn table_name(at: usize) -> String {
 
 fn column_of(table: usize, column: usize) -> (String, &'static str) {
     let (field, data_type) = FIELDS[column % FIELDS.len()];
-    (format!("{}_{field}", AREAS[(table + column * 7) % AREAS.len()]), data_type)
+    // Tables whose names differ only in their number get other columns, or they would be a family.
+    let round = table / (AREAS.len() * ASPECTS.len());
+    (format!("{}_{field}", AREAS[(table + round + column * 7) % AREAS.len()]), data_type)
 }
 
 /// The name of the last column of table number `at`.

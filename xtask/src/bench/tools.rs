@@ -31,10 +31,11 @@ fn describe(at: usize) -> Call {
 }
 
 /// A call of each tool that concerns table number `at`.
-pub fn calls_about(at: usize) -> [Call; 11] {
+pub fn calls_about(at: usize) -> [Call; 12] {
     let (name, above) = (table_name(at), parent(at).unwrap_or(0));
     let (father, grandfather) = (table_name(above), table_name(parent(above).unwrap_or(0)));
     let question = format!("What is the total amount of each {name} by status?");
+    let entities = [name.as_str(), "customer|client|partner", "invoice line|order line"];
     let sql = format!(
         "SELECT a.{}, count(*) FROM {name} a JOIN {father} b ON a.parent_id = b.id GROUP BY 1",
         last_column(at)
@@ -42,7 +43,8 @@ pub fn calls_about(at: usize) -> [Call; 11] {
     [
         call("ivd__list_databases", json!({}), r#"\"connects\":true"#),
         call("ivd__list_tables", json!({"pattern": format!("*{}", &name[1..])}), &name),
-        call("ivd__find_tables", json!({"question": question}), &name),
+        call("ivd__overview", json!({}), "areas"),
+        call("ivd__find_tables", json!({"question": question, "entities": entities}), &name),
         call("ivd__search_objects", json!({"text": &name[1..], "scope": "ALL"}), &name),
         describe(at),
         call("ivd__effective_attributes", json!({"object": name.to_uppercase()}), &name),

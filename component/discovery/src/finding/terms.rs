@@ -1,32 +1,17 @@
-//! Gathers the words of every table, and writes which tables and columns have each.
+//! Splits the texts of every table into terms.
 //!
 //! A *term* is a word of the catalog, known by its number.
 
-use super::vocabulary;
-use crate::bytes::Write;
-use crate::key::{Key, Written};
 use crate::language::glued::Pieces;
 use crate::language::lexicon::{self, Lexicon};
 use crate::language::question::is_filler;
 use crate::language::{singular, words};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
+use std::ops::Range;
 
 /// What a text says after this much is rarely about its subject.
 const MAX_TEXT_BYTES: usize = 600;
-
-/// How much a word counts in each place.
-const TABLE_NAME: f32 = 0.25;
-const COLUMN_NAME: f32 = 0.3;
-const TABLE_PROSE: f32 = 0.27;
-const COLUMN_PROSE: f32 = 0.16;
-/// Added for the word's share of a name, so that `STOK` comes before `STOK_GRUP`.
-const WHOLE_TABLE_NAME: f32 = 0.38;
-const WHOLE_COLUMN_NAME: f32 = 0.12;
-/// Added for the last word of a table's name.
-const HEAD: f32 = 0.12;
-/// Added for a word that is in two places, and more for more, up to twice this.
-const REPEATED: f32 = 0.04;
-/// What is left of that for a piece of a glued word.
+/// How surely a piece of a glued word is there.
 const PIECE: f32 = 0.9;
 
 /// What sort of text a table or column has.
@@ -35,7 +20,9 @@ pub enum Sort {
     Name,
     /// A name in whole words.
     Caption,
-    /// A description, an attribute or a schema.
+    /// A table's description.
+    Summary,
+    /// A column's description, an attribute, a code's label or a schema.
     Prose,
 }
 
@@ -43,6 +30,63 @@ pub struct Term {
     pub text: String,
     /// Whether a caption or prose has it, and so it is a word as it stands.
     pub is_spelled_out: bool,
+}
+
+/// A table's texts, each with its column.
+pub type Uses = Vec<(Option<u16>, u32)>;
+
+/// A text, split as far as it goes.
+pub struct Text {
+    pub sort: Sort,
+    /// Its words, with the pieces of a glued one in its place.
+    pub pieces: Vec<u32>,
+    /// Every term that it has: words, their pieces, and phrases.
+    pub parts: Vec<Part>,
+}
+
+/// A term in a text.
+pub struct Part {
+    pub term: u32,
+    /// The pieces that it is made of.
+    pub pieces: Range<usize>,
+    /// How much of the text it is.
+    pub share: f32,
+    /// Whether it comes last, as the word does that says what a thing is.
+    pub is_head: bool,
+    pub sureness: f32,
+}
+
+/// All the texts of a catalog.
+pub struct Corpus {
+    pub lexicon: Lexicon,
+    pub terms: Vec<Term>,
+    pub texts: Vec<Text>,
+    /// By table.
+    pub uses: Vec<Uses>,
+}
+
+impl Corpus {
+    pub fn word(&self, term: u32) -> &str {
+        &self.terms[term as usize].text
+    }
+
+    /// A table's own texts, or those of the column in that place.
+    pub fn texts_of(
+        &self,
+        table: u32,
+        column: Option<usize>,
+    ) -> impl Iterator<Item = (u32, &Text)> {
+        let uses = &self.uses[table as usize];
+        let column = column.map(|place| place as u16);
+        let own = uses[uses.partition_point(|it| it.0 < column)..].iter();
+        own.take_while(move |it| it.0 == column).map(|it| (it.1, &self.texts[it.1 as usize]))
+    }
+
+    /// The pieces of a table's name.
+    pub fn name_of(&self, table: u32) -> impl Iterator<Item = &str> {
+        let names = self.texts_of(table, None).filter(|(_, text)| text.sort == Sort::Name);
+        names.flat_map(|(_, text)| &text.pieces).map(|term| self.word(*term))
+    }
 }
 
 /// Most texts are there many times, as the names of columns are, and each is split only once.
@@ -53,8 +97,7 @@ pub struct Terms {
     /// The terms of each text.
     texts: Vec<(Sort, Vec<u32>)>,
     text_ids: HashMap<(Sort, String), u32>,
-    /// For each table, its texts, each with its column.
-    uses: Vec<Vec<(Option<u16>, u32)>>,
+    uses: Vec<Uses>,
 }
 
 impl Terms {
@@ -75,7 +118,7 @@ impl Terms {
         let key = (sort, text[..text.floor_char_boundary(MAX_TEXT_BYTES)].to_owned());
         let id = self.text_ids.get(&key).copied().unwrap_or_else(|| {
             let mut words = words(&key.1);
-            words.retain(|word| sort != Sort::Prose || !is_filler(word));
+            words.retain(|word| matches!(sort, Sort::Name | Sort::Caption) || !is_filler(word));
             let terms = words.iter().map(|word| self.term(word, sort != Sort::Name)).collect();
             self.texts.push((sort, terms));
             *self.text_ids.entry(key).or_insert(self.texts.len() as u32 - 1)
@@ -92,36 +135,16 @@ impl Terms {
         id
     }
 
-    pub fn write(mut self, written: &mut Written) {
+    /// Takes glued words apart, now that all the catalog's words are known.
+    pub fn finish(mut self) -> Corpus {
         let pieces = self.pieces();
         let texts = std::mem::take(&mut self.texts);
-        let texts: Vec<_> =
-            texts.iter().map(|(sort, terms)| (*sort, self.parts(terms, &pieces))).collect();
-        // For each term: the last table written, and the blob so far.
-        let mut postings = vec![(0, Vec::new()); self.terms.len()];
-        for (table, uses) in (0..).zip(&self.uses).filter(|(_, uses)| !uses.is_empty()) {
-            let mut weights = BTreeMap::<u32, (f32, f32)>::new();
-            let mut columns = BTreeMap::<u16, Vec<u32>>::new();
-            for (column, text) in uses {
-                let (sort, parts) = &texts[*text as usize];
-                for part in parts {
-                    let (best, count) = weights.entry(part.term).or_default();
-                    *count += 1.0;
-                    *best = best.max(part.weight(*sort, column.is_some()));
-                }
-                if let Some(column) = column {
-                    columns.entry(*column).or_default().extend(parts.iter().map(|part| part.term));
-                }
-            }
-            for (term, (best, count)) in weights {
-                let (last, blob) = &mut postings[term as usize];
-                blob.number(table - std::mem::replace(last, table));
-                blob.fraction(best + 2.0 * REPEATED * (1.0 - 1.0 / count));
-            }
-            written.push((Key::Columns(table), column_blob(columns)));
+        let texts = texts.iter().map(|(sort, terms)| self.split(*sort, terms, &pieces)).collect();
+        for uses in &mut self.uses {
+            uses.sort_unstable();
+            uses.dedup();
         }
-        written.extend((0..).zip(postings).map(|(term, (_, blob))| (Key::Tables(term), blob)));
-        vocabulary::write(&self.terms, &self.lexicon, written);
+        Corpus { lexicon: self.lexicon, terms: self.terms, texts, uses: self.uses }
     }
 
     /// For each term, those that it is glued from.
@@ -130,11 +153,13 @@ impl Terms {
         let mut pieces: Vec<Vec<u32>> = Vec::new();
         // A piece may be a new term, which then has its turn.
         while let Some(Term { text, is_spelled_out }) = self.terms.get(pieces.len()) {
-            let text =
-                if *is_spelled_out || self.is_in_lexicon(text) { "" } else { text }.to_owned();
-            pieces.push(
-                known.split(&text).into_iter().map(|piece| self.term(piece, false)).collect(),
-            );
+            let (text, is_spelled_out) = (text.clone(), *is_spelled_out);
+            let mut found = if self.is_in_lexicon(&text) { Vec::new() } else { known.split(&text) };
+            // Prose has `orderline` at times, but a word of prose is never made of abbreviations.
+            if is_spelled_out && !found.iter().all(|it| it.len() > 3 && self.is_in_lexicon(it)) {
+                found.clear();
+            }
+            pieces.push(found.into_iter().map(|piece| self.term(piece, false)).collect());
         }
         pieces
     }
@@ -143,74 +168,45 @@ impl Terms {
         self.lexicon.contains_key(word) || self.lexicon.contains_key(&singular(word))
     }
 
-    /// A text's terms, their pieces, and the lexicon's phrases among them.
-    fn parts(&mut self, terms: &[u32], pieces: &[Vec<u32>]) -> Vec<Part> {
+    fn split(&mut self, sort: Sort, terms: &[u32], pieces: &[Vec<u32>]) -> Text {
+        let mut text = Text { sort, pieces: Vec::new(), parts: Vec::new() };
         let share = 1.0 / terms.len() as f32;
-        let mut parts = Vec::new();
-        let head = terms
-            .iter()
-            .rfind(|term| !self.terms[**term as usize].text.starts_with(char::is_numeric));
-        for term in terms {
-            parts.push(Part { term: *term, share, is_head: Some(term) == head, sureness: 1.0 });
+        let is_word = |term: &u32| !self.terms[*term as usize].text.starts_with(char::is_numeric);
+        let head = terms.iter().rposition(is_word);
+        let mut starts = vec![0];
+        for (at, &term) in terms.iter().enumerate() {
+            let is_head = Some(at) == head;
+            text.push(Part { term, pieces: 0..0, share, is_head, sureness: 1.0 }, pieces);
+            starts.push(text.pieces.len());
         }
-        let mut at = 0;
-        while let Some(&whole) = parts.get(at) {
-            let pieces = &pieces[whole.term as usize];
-            parts.extend(pieces.iter().map(|term| Part {
-                term: *term,
-                share: whole.share / pieces.len() as f32,
-                is_head: whole.is_head && pieces.last() == Some(term),
-                sureness: PIECE,
-            }));
-            at += 1;
-        }
-        for run in terms.windows(2).chain(terms.windows(3)) {
-            let phrase: String =
-                run.iter().map(|term| self.terms[*term as usize].text.as_str()).collect();
+        let runs = [2, 3].map(|length| (length..=terms.len()).map(move |end| end - length..end));
+        for run in runs.into_iter().flatten() {
+            let words = terms[run.clone()].iter().map(|it| self.terms[*it as usize].text.as_str());
+            let phrase: String = words.collect();
             if self.is_in_lexicon(&phrase) {
-                let share = share * run.len() as f32;
-                let is_head = run.last() == head;
-                parts.push(Part { term: self.term(&phrase, true), share, is_head, sureness: 1.0 });
+                text.parts.push(Part {
+                    term: self.term(&phrase, true),
+                    pieces: starts[run.start]..starts[run.end],
+                    share: share * run.len() as f32,
+                    is_head: Some(run.end - 1) == head,
+                    sureness: 1.0,
+                });
             }
         }
-        parts
+        text
     }
 }
 
-/// A term in a text.
-#[derive(Clone, Copy)]
-struct Part {
-    term: u32,
-    /// How much of the text it is.
-    share: f32,
-    /// Whether it comes last, as the word does that says what a thing is.
-    is_head: bool,
-    sureness: f32,
-}
-
-impl Part {
-    fn weight(&self, sort: Sort, in_column: bool) -> f32 {
-        self.sureness
-            * match (sort, in_column) {
-                (Sort::Prose, false) => TABLE_PROSE,
-                (Sort::Prose, true) => COLUMN_PROSE,
-                (_, false) => {
-                    TABLE_NAME + WHOLE_TABLE_NAME * self.share + HEAD * f32::from(self.is_head)
-                }
-                (_, true) => COLUMN_NAME + WHOLE_COLUMN_NAME * self.share,
-            }
+impl Text {
+    /// Adds a word, and the pieces that it is glued from.
+    fn push(&mut self, whole: Part, glued: &[Vec<u32>]) {
+        let (start, pieces) = (self.pieces.len(), &glued[whole.term as usize]);
+        self.pieces.extend(pieces.is_empty().then_some(whole.term));
+        for (at, &term) in pieces.iter().enumerate() {
+            let share = whole.share / pieces.len() as f32;
+            let is_head = whole.is_head && at + 1 == pieces.len();
+            self.push(Part { term, pieces: 0..0, share, is_head, sureness: PIECE }, glued);
+        }
+        self.parts.push(Part { pieces: start..self.pieces.len(), ..whole });
     }
-}
-
-/// For each column: its place, how many terms it has, and those.
-fn column_blob(columns: BTreeMap<u16, Vec<u32>>) -> Vec<u8> {
-    let mut blob = Vec::new();
-    for (column, mut terms) in columns {
-        terms.sort_unstable();
-        terms.dedup();
-        blob.number(column.into());
-        blob.number(terms.len() as u32);
-        terms.into_iter().for_each(|term| blob.number(term));
-    }
-    blob
 }

@@ -79,7 +79,8 @@ pub fn write(terms: &[Term], lexicon: &Lexicon, written: &mut Written) {
 /// The terms that are a word of the lexicon, in some form or abbreviated.
 fn spellings(text: &str, entry: &Entry, words: &BTreeMap<&str, Word>) -> Vec<(u32, f32)> {
     if entry.is_only_abbreviation() {
-        return words.get(text).and_then(|word| Some((word.term?, 1.0))).into_iter().collect();
+        let forms = [text, &format!("{text}s")].map(|form| Some((words.get(form)?.term?, 1.0)));
+        return forms.into_iter().take(if text.len() > 2 { 2 } else { 1 }).flatten().collect();
     }
     let wanted = Wanted::headword(text, entry.forms.contains(&Form::Turkish));
     let letter = &text[..1];

@@ -23,7 +23,7 @@ impl Pieces {
     /// From the lexicon, and from the words that the catalog has on their own.
     pub fn new<'a>(lexicon: &Lexicon, own: impl Iterator<Item = &'a str>) -> Self {
         let mut costs = HashMap::new();
-        for word in lexicon.keys() {
+        for (word, _) in lexicon.iter().filter(|(_, entry)| !entry.is_only_foreign()) {
             let bones = String::from_utf8_lossy(&skeleton(word)).into_owned();
             let clipped = (4..word.len()).map(|end| &word[..end]);
             for short in clipped.chain((3..=bones.len()).map(|end| &bones[..end])) {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 const LISTS: [&str; 2] = [include_str!("business.txt"), include_str!("general.txt")];
+const TRANSLATIONS: &str = include_str!("translations.txt");
 
 const SYNONYM: f32 = 0.6;
 const TRANSLATION: f32 = 0.8;
@@ -15,6 +16,7 @@ const PER_PLACE: f32 = 0.97;
 pub enum Form {
     English,
     Turkish,
+    Foreign,
     Abbreviation,
 }
 
@@ -34,6 +36,9 @@ pub fn read() -> Lexicon {
     let (hints, groups): (Vec<_>, Vec<_>) = lines.partition(|line| line.contains('>'));
     for line in groups {
         add_group(&mut lexicon, line);
+    }
+    for (english, foreign) in TRANSLATIONS.lines().filter_map(|line| line.split_once(" = ")) {
+        add_translations(&mut lexicon, english, foreign);
     }
     for (clues, targets) in hints.into_iter().filter_map(|line| line.split_once('>')) {
         let mut meanings = Vec::new();
@@ -71,6 +76,24 @@ fn add_group(lexicon: &mut Lexicon, line: &str) {
     }
 }
 
+/// Each word means what the English one does, and is meant by whatever means that.
+fn add_translations(lexicon: &mut Lexicon, english: &str, foreign: &str) {
+    let meanings = lexicon.get(english).map(|entry| entry.meanings.clone()).unwrap_or_default();
+    for word in split(foreign) {
+        let entry = lexicon.entry(word.clone()).or_default();
+        entry.forms.insert(Form::Foreign);
+        entry.may_mean(&word, 1.0);
+        meanings.iter().for_each(|(other, likeness)| entry.may_mean(other, TRANSLATION * likeness));
+        for other in meanings.keys() {
+            let Some(entry) = lexicon.get_mut(other).filter(|it| !it.is_only_foreign()) else {
+                continue;
+            };
+            let likeness = entry.meanings.get(english).copied().unwrap_or_default();
+            entry.may_mean(&word, TRANSLATION * likeness.sqrt());
+        }
+    }
+}
+
 fn split(list: &str) -> impl Iterator<Item = String> {
     list.split_whitespace().map(|word| word.replace('_', ""))
 }
@@ -79,6 +102,10 @@ impl Entry {
     fn may_mean(&mut self, word: &str, likeness: f32) {
         let known = self.meanings.entry(word.to_owned()).or_default();
         *known = known.max(likeness);
+    }
+
+    pub fn is_only_foreign(&self) -> bool {
+        self.forms.first() == Some(&Form::Foreign)
     }
 
     pub fn is_only_abbreviation(&self) -> bool {
@@ -94,6 +121,14 @@ mod tests {
     fn every_word_is_spelled_as_text_is_folded() {
         for word in read().keys() {
             assert!(word.bytes().all(|letter| letter.is_ascii_lowercase()), "{word}");
+        }
+    }
+
+    #[test]
+    fn every_translation_is_of_a_listed_word() {
+        let lexicon = read();
+        for (english, _) in TRANSLATIONS.lines().filter_map(|line| line.split_once(" = ")) {
+            assert!(lexicon[english].forms.contains(&Form::English), "{english}");
         }
     }
 

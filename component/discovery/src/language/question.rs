@@ -6,6 +6,9 @@ use super::{is_among, words};
 /// Each costs a pass over the reference graph.
 pub const MAX_WORDS: usize = 32;
 
+/// Of what a kind of record is called.
+pub const MAX_NAME_WORDS: usize = 8;
+
 const ENGLISH_FILLERS: &str = "a about above across after all along also among an and any are as at \
     be been before being belong below between both but by can could did do does don each either \
     ever every exist fewer fewest find for from give greater had has have having he her his how i if in \
@@ -45,7 +48,7 @@ pub struct Question {
     pub(crate) clues: Vec<Clue>,
     /// How much the word in each place counts.
     pub(crate) weights: Vec<f32>,
-    /// Whether it had more than [`MAX_WORDS`].
+    /// Whether it had more words than were read.
     pub is_cut: bool,
 }
 
@@ -92,6 +95,24 @@ impl Question {
             question.weights.push(weight);
         }
         question
+    }
+
+    /// What a kind of record is called, in which each word counts: `mailing list`, `order detail`.
+    pub(crate) fn name(text: &str) -> Self {
+        let all = words(text);
+        let is_cut = all.len() > MAX_NAME_WORDS;
+        let all = &all[..all.len().min(MAX_NAME_WORDS)];
+        let is_kept = |word: &&String| !is_filler(word) || all.iter().all(|it| is_filler(it));
+        let place = |end: usize| all[..end].iter().filter(is_kept).count();
+        let runs =
+            (1..=3).flat_map(|length| (length..=all.len()).map(move |end| end - length..end));
+        let clues = runs.map(|run| Clue {
+            word: Wanted::new(&all[run.clone()].concat(), true),
+            is_phrase: run.len() > 1,
+            places: place(run.start)..place(run.end),
+        });
+        let clues = clues.filter(|clue| !clue.places.is_empty()).collect();
+        Self { clues, weights: vec![1.0; place(all.len())], is_cut }
     }
 }
 
