@@ -6,13 +6,14 @@ mod dist;
 mod docs;
 mod lint;
 mod notices;
+mod recall;
 mod soak;
-mod spider;
 mod spider_sql;
 mod test;
 mod wasmtime_serve;
 
 use clap::Parser;
+use recall::{beaver, spider};
 
 #[derive(Parser)]
 #[command(name = "cargo xtask")]
@@ -31,6 +32,8 @@ enum Task {
     Soak(soak::Options),
     /// Measure how often ivd__find_tables finds the tables of Spider's questions.
     Spider(spider::Options),
+    /// Measure the same on BEAVER's real databases.
+    Beaver(beaver::Options),
     /// Measure ivd__check_sql on Spider's reference queries.
     SpiderSql(spider_sql::Options),
     /// Compare a packed component on `wasmtime serve` with the live host.
@@ -46,6 +49,7 @@ fn main() -> anyhow::Result<()> {
         Task::Soak(options) => soak::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::Spider(options) => spider::run(&options),
+        Task::Beaver(options) => beaver::run(&options),
         Task::SpiderSql(options) => spider_sql::run(&options),
         Task::WasmtimeServe(options) => wasmtime_serve::run(&options),
     }

@@ -2,7 +2,8 @@
 //! own prepare as the judge.
 
 use crate::bench::Bench;
-use crate::spider::data::{Schema, Sources};
+use crate::recall::schema::Schema;
+use crate::recall::spider_data::Sources;
 use anyhow::{Context, Result, ensure};
 use ivd_testbed::Server;
 use rusqlite::Connection;

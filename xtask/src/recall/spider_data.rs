@@ -1,11 +1,10 @@
 //! The Spider data set (Yu et al., 2018) and its questions in synonyms (Gan et al., 2021).
 
+use super::download::read_list;
+use super::schema::{Column, Schema, Table};
 use anyhow::{Context, Result};
-use ivd_testbed::{install, process};
 use serde_json::Value;
-use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::PathBuf;
 
 /// Each repository, with the commit that the figures are for.
 const SPIDER: &str = "taoyds/spider/b7b5b8c890cd30e35427348bb9eb8c6d1350ca7c";
@@ -22,25 +21,6 @@ pub struct Sources {
     spider_syn: Option<PathBuf>,
 }
 
-/// One of Spider's databases.
-pub struct Schema {
-    pub name: String,
-    pub tables: Vec<Table>,
-}
-
-pub struct Table {
-    pub name: String,
-    pub columns: Vec<Column>,
-}
-
-pub struct Column {
-    pub name: String,
-    pub data_type: String,
-    pub is_key: bool,
-    /// The names of a table and its column.
-    pub references: Vec<(String, String)>,
-}
-
 pub struct Question {
     pub schema: String,
     pub text: String,
@@ -51,71 +31,26 @@ pub struct Question {
 impl Sources {
     /// All 166, with their names as the databases spell them.
     pub fn schemas(&self) -> Result<Vec<Schema>> {
-        let rows = read(&self.spider, SPIDER, "evaluation_examples/examples/tables.json")?;
+        let rows =
+            read_list(self.spider.as_deref(), SPIDER, "evaluation_examples/examples/tables.json")?;
         rows.iter().map(|row| schema(row).context("tables.json is not Spider's")).collect()
     }
 
     /// The development set.
     pub fn dev(&self) -> Result<Vec<Question>> {
-        questions(&read(&self.spider, SPIDER, "evaluation_examples/examples/dev.json")?, "question")
+        questions(
+            &read_list(self.spider.as_deref(), SPIDER, "evaluation_examples/examples/dev.json")?,
+            "question",
+        )
     }
 
     /// Spider-Syn's `dev` or `train_spider`, as `SpiderQuestion` or as `SpiderSynQuestion`.
     pub fn syn(&self, set: &str, wording: &str) -> Result<Vec<Question>> {
-        questions(&read(&self.spider_syn, SPIDER_SYN, &format!("Spider-Syn/{set}.json"))?, wording)
+        questions(
+            &read_list(self.spider_syn.as_deref(), SPIDER_SYN, &format!("Spider-Syn/{set}.json"))?,
+            wording,
+        )
     }
-}
-
-impl Table {
-    /// Its `CREATE TABLE` for SQLite. `rename` gives each table's name, and `more` ends the columns.
-    pub fn ddl(&self, rename: impl Fn(&str) -> String, more: &str) -> String {
-        let columns = self.columns.iter().map(|column| {
-            let mut sql = format!("{} {}", quoted(&column.name), column.data_type);
-            for (table, column) in &column.references {
-                sql += &format!(" REFERENCES {} ({})", quoted(&rename(table)), quoted(column));
-            }
-            sql
-        });
-        let key: Vec<_> =
-            self.columns.iter().filter(|it| it.is_key).map(|it| quoted(&it.name)).collect();
-        let key = if key.is_empty() {
-            String::new()
-        } else {
-            format!(", PRIMARY KEY ({})", key.join(", "))
-        };
-        let columns = columns.collect::<Vec<_>>().join(", ");
-        format!("CREATE TABLE {} ({columns}{more}{key});\n", quoted(&rename(&self.name)))
-    }
-
-    /// SQLite makes such a table by itself, and refuses a `CREATE TABLE` for it.
-    pub fn is_sqlites_own(&self) -> bool {
-        self.name.starts_with("sqlite_")
-    }
-}
-
-fn quoted(name: &str) -> String {
-    format!("\"{}\"", name.replace('"', "\"\""))
-}
-
-fn read(checkout: &Option<PathBuf>, commit: &str, file: &str) -> Result<Vec<Value>> {
-    let path = match checkout {
-        Some(folder) => folder.join(file),
-        None => download(commit, file)?,
-    };
-    let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
-    serde_json::from_slice(&bytes).with_context(|| format!("{} is no JSON list", path.display()))
-}
-
-fn download(commit: &str, file: &str) -> Result<PathBuf> {
-    let url = format!("https://raw.githubusercontent.com/{commit}/{file}");
-    let folder = install::once(&file.replace('/', "-"), &url, |folder: &Path| {
-        let mut curl = Command::new("curl");
-        curl.args(["--fail", "--silent", "--show-error", "--location", "--create-dirs", &url]);
-        process::output(curl.arg("--output").arg(folder.join("data.json")))
-            .context("give checkouts with --spider and --spider-syn instead")?;
-        Ok(())
-    })?;
-    Ok(folder.join("data.json"))
 }
 
 fn questions(rows: &[Value], key: &str) -> Result<Vec<Question>> {

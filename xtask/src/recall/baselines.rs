@@ -3,6 +3,7 @@
 use super::{Answers, TOP};
 use anyhow::Result;
 use ivd_testbed::{install, process, workspace};
+use rust_stemmers::{Algorithm, Stemmer};
 use serde_json::json;
 use std::collections::HashMap;
 use std::path::Path;
@@ -28,14 +29,15 @@ fn spaced(text: &str) -> String {
 }
 
 fn words(text: &str) -> Vec<String> {
+    let stemmer = Stemmer::create(Algorithm::English);
     spaced(text)
         .split(|it: char| !it.is_alphanumeric())
-        .filter(|it| !it.is_empty())
-        .map(Into::into)
+        .filter(|word| !word.is_empty() && !stop_words::get("en").contains(word))
+        .map(|word| stemmer.stem(word).into_owned())
         .collect()
 }
 
-/// With no stemming and no stop words.
+/// With Snowball's English stems, and without NLTK's stop words.
 pub fn bm25(documents: &[String], questions: &[&str]) -> Answers {
     let documents: Vec<Vec<String>> = documents.iter().map(|text| words(text)).collect();
     let count = documents.len() as f64;
@@ -74,7 +76,7 @@ pub fn embedded(documents: &[String], questions: &[&str], scratch: &Path) -> Res
     let environment = install::pip("embeddings", PACKAGES)?;
     let mut python = Command::new(environment.join("bin/python"));
     python
-        .arg(workspace().join("xtask/src/spider/embed.py"))
+        .arg(workspace().join("xtask/src/recall/embed.py"))
         .arg(scratch)
         .arg(environment.join("vectors"));
     Ok(serde_json::from_str(&process::output(&mut python)?)?)

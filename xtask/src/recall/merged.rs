@@ -1,7 +1,6 @@
-//! All of Spider's schemas as one catalog.
+//! Many schemas as one catalog.
 
-use super::data::{Question, Schema};
-use anyhow::{Result, ensure};
+use super::schema::Schema;
 use std::collections::HashMap;
 
 /// Its column is not named as an audit column is, so only the graph shows what it is.
@@ -76,20 +75,8 @@ impl Merged {
         merged
     }
 
-    /// The tables of a question's reference query. Spider names each one after `FROM` or `JOIN`.
-    pub fn tables_of(&self, question: &Question) -> Result<Vec<usize>> {
-        let sql = question.sql.to_lowercase();
-        let words: Vec<&str> = sql
-            .split(|it: char| !it.is_alphanumeric() && it != '_')
-            .filter(|it| !it.is_empty())
-            .collect();
-        let named = words.windows(2).filter(|pair| matches!(pair[0], "from" | "join"));
-        let tables: Vec<usize> = named
-            .filter_map(|pair| {
-                self.places.get(&(question.schema.clone(), pair[1].to_owned())).copied()
-            })
-            .collect();
-        ensure!(!tables.is_empty(), "no table of {} is in: {}", question.schema, question.sql);
-        Ok(tables)
+    /// The place of a table, by its schema and its own name in any case.
+    pub fn place(&self, schema: &str, table: &str) -> Option<usize> {
+        self.places.get(&(schema.to_owned(), table.to_lowercase())).copied()
     }
 }
