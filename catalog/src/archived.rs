@@ -1,6 +1,6 @@
 //! The [model](crate::model) as it lies in a snapshot's bytes.
 
-pub use crate::links::{ArchivedLink as Link, ArchivedOrigin as Origin};
+pub use crate::declarations::{ArchivedOrigin as Origin, ArchivedReference as Link};
 pub use crate::model::{
     ArchivedAttribute as Attribute, ArchivedCaption as Caption, ArchivedCatalog as Catalog,
     ArchivedColumn as Column, ArchivedConstraint as Constraint, ArchivedDefinition as Definition,

@@ -1,7 +1,7 @@
 //! What the operator says of the data, beyond descriptions and references.
 
+use crate::model::WHEN;
 use crate::model::{AnnotatedReference, Value};
-use crate::relationships::WHEN;
 use crate::{SnapshotRef, condition};
 use rkyv::{Archive, Deserialize, Serialize};
 

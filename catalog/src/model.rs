@@ -13,6 +13,17 @@ pub const UNIQUE: &str = "UNIQUE";
 pub const FOREIGN_KEY: &str = "FOREIGN KEY";
 pub const CHECK: &str = "CHECK";
 
+/// A field of a constraint that is false where the engine does not check it.
+pub const ENFORCED: &str = "ENFORCED";
+/// A field of a constraint that is false where older rows may break it.
+pub const VALIDATED: &str = "VALIDATED";
+/// A field of an index that is true where it is switched off.
+pub const INACTIVE: &str = "INACTIVE";
+/// A field of a foreign key's last column that is true where it holds a range of time.
+pub const PERIOD: &str = "PERIOD";
+/// A field of an annotated reference's first column: the condition under which it holds.
+pub const WHEN: &str = "WHEN";
+
 // Every type here is ordered, so that rows which tie on their keys still sort one way.
 macro_rules! model {
     ($($item:item)*) => {$(

@@ -1,10 +1,10 @@
 //! A catalog with its indexes.
 
 use crate::codes::{self, CodeList};
-use crate::links::{self, Links};
+use crate::declarations::{self, Declarations};
+use crate::mentions::Mentions;
 use crate::name_index::NameIndex;
 use crate::names::{Likeness, Pattern};
-use crate::relationships::Mentions;
 use crate::search_index::SearchIndex;
 use crate::supplement::ArchivedSupplement;
 use crate::{
@@ -25,7 +25,7 @@ pub struct Indexed {
     pub(crate) catalog: Catalog,
     supplement: Supplement,
     pub(crate) table_names: NameIndex,
-    pub(crate) links: Vec<Links>,
+    pub(crate) declared: Vec<Declarations>,
     pub(crate) learned_mentions: Mentions,
     /// By table.
     pub(crate) codes: Vec<Vec<CodeList>>,
@@ -69,7 +69,7 @@ impl Snapshot {
             .chain(catalog.definitions.iter().map(|it| (&*it.name, it.schema.as_deref())));
         Self::new(&Indexed {
             table_names: NameIndex::of_tables(&catalog.tables),
-            links: links::index(&catalog.tables, &finder),
+            declared: declarations::index(&catalog.tables, &finder),
             learned_mentions: Mentions::new(&supplement.learned_joins, &finder),
             codes,
             search,

@@ -64,7 +64,7 @@ fn competing_references_are_each_offered_and_a_repeated_table_gets_an_alias() {
 }
 
 #[test]
-fn a_hub_is_gone_through_only_where_there_is_no_other_way() {
+fn a_hub_is_gone_through_only_where_it_is_named() {
     // One is known by its name, and the other by how many tables have it.
     for column in ["created_by", "o"] {
         let mut script = "CREATE TABLE usr (id INTEGER PRIMARY KEY);".to_owned();
@@ -80,7 +80,10 @@ fn a_hub_is_gone_through_only_where_there_is_no_other_way() {
         assert_eq!(pick(&paths, &["tables"]), [r#"["a","b","c","d","e"]"#]);
         assert_eq!(path(&server, "usr, e")["tables"], json!(["usr", "e"]));
         assert_has(&path(&server, "usr, a, c")["sql"], &["b.up = a.id", "c.up = b.id"]);
-        assert_has(&path(&server, "a, lone")["notes"], &["only share usr", "hub"]);
+        let apart = server.result(JOIN, json!({"tables": "a, lone"}));
+        assert_eq!(apart["paths"], json!([]));
+        assert_has(&apart["notes"], &["only share usr"]);
+        assert_has(&path(&server, "a, lone, usr")["notes"], &["only share usr", "hub"]);
     }
 }
 
@@ -102,7 +105,7 @@ fn where_no_keys_are_declared_joins_are_guessed_and_labelled() {
         (pick(&best["joins"], &["origin"]), &best["guessed"]),
         (vec!["guess".to_owned(); 2], &json!(true))
     );
-    assert_has(&best["notes"], &["products.id is a guess"]);
+    assert_has(&best["notes"], &["products.id is a guess: the column bears the table's name"]);
     assert_eq!(clauses(&server, json!("fact_sales, dim_date")).len(), 2);
     // The types differ in one case, and in the other only `id` is alike.
     assert_eq!(clauses(&server, json!("fact_sales, store")), [""; 0]);
@@ -128,7 +131,7 @@ fn unknown_unconnected_and_too_many_tables_get_a_clear_answer() {
     let server = serve(ERP);
     for (tables, note) in [
         ("HESAP, SIPRAIS", "The nearest names: SIPARIS"),
-        ("HESAP, KALEM, OZET", "from HESAP to OZET"),
+        ("HESAP, OZET", "from HESAP to OZET"),
         ("OZET, OZET", "OZET a second time"),
     ] {
         let result = server.result(JOIN, json!({"tables": tables}));
@@ -160,4 +163,30 @@ fn a_guess_takes_the_key_of_the_same_name_and_knows_a_header_table() {
     assert_has(&path(&server, "fact_sum,dim_account")["sql"], &["dim_account.account_key"]);
     let header = path(&server, "bill_header,bill_detail");
     assert_has(&header["sql"], &["bill_detail.bill_id = bill_header.bill_id"]);
+}
+
+#[test]
+fn the_tables_that_can_be_reached_are_joined_and_the_other_gets_candidates() {
+    let server = serve(
+        "CREATE TABLE zone (id INT PRIMARY KEY); CREATE TABLE party (id INT PRIMARY KEY);
+         CREATE TABLE sale (id INT PRIMARY KEY, buyer INT REFERENCES party, area_ref INT)",
+    );
+    let result = server.result(JOIN, json!({"tables": "zone, sale, party"}));
+    assert_eq!((&result["found"], &result["unreached"]), (&json!(false), &json!(["zone"])));
+    assert_eq!(result["paths"][0]["sql"], "FROM sale JOIN party ON sale.buyer = party.id");
+    assert_eq!(pick(&result["candidates"], &["on"]), ["sale.area_ref = zone.id"]);
+    assert_has(&result["notes"], &["from sale to zone", "weak guesses"]);
+}
+
+#[test]
+fn a_unique_index_makes_a_join_one_to_one() {
+    let server = serve(
+        "CREATE TABLE usr (id INT PRIMARY KEY); CREATE TABLE card (id INT PRIMARY KEY, usr_id INT REFERENCES usr);
+         CREATE TABLE seat (id INT PRIMARY KEY, usr_id INT REFERENCES usr, taken INT);
+         CREATE UNIQUE INDEX i ON card (usr_id); CREATE UNIQUE INDEX j ON seat (usr_id) WHERE taken",
+    );
+    assert_eq!(path(&server, "usr, card")["joins"][0]["cardinality"], "one-to-one");
+    assert_eq!(path(&server, "usr, seat")["joins"][0]["cardinality"], "one-to-many");
+    let drawn = server.result(DIAGRAM, json!({"tables": "usr"}));
+    assert_has(&drawn["mermaid"], &[r#""card" |o--o| "usr""#, r#""seat" }o--o| "usr""#]);
 }

@@ -7,8 +7,8 @@ mod checks;
 mod text;
 
 use crate::model::{CHECK, Column, Field, Table, Value};
+use crate::model::{ENFORCED, VALIDATED};
 use crate::names::same;
-use crate::relationships::{ENFORCED, VALIDATED};
 use crate::{Catalog, SnapshotRef};
 pub use checks::listed_values;
 use rkyv::rancor::{Panic, ResultExt};

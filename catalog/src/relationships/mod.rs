@@ -10,21 +10,10 @@ mod learned;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use learned::Mentions;
+pub use crate::model::{ENFORCED, INACTIVE, PERIOD, VALIDATED, WHEN};
 
 use crate::SnapshotRef;
 use layers::Layers;
-
-/// A field of a constraint that is false where the engine does not check it.
-pub const ENFORCED: &str = "ENFORCED";
-/// A field of a constraint that is false where older rows may break it.
-pub const VALIDATED: &str = "VALIDATED";
-/// A field of an index that is true where it is switched off.
-pub const INACTIVE: &str = "INACTIVE";
-/// A field of a foreign key's last column that is true where it holds a range of time.
-pub const PERIOD: &str = "PERIOD";
-/// A field of an annotated reference's first column: the condition under which it holds.
-pub const WHEN: &str = "WHEN";
 
 /// One way in which a table refers to another, or to itself.
 #[derive(Clone, Debug, PartialEq)]
