@@ -169,12 +169,12 @@ fn a_guess_takes_the_key_of_the_same_name_and_knows_a_header_table() {
 fn the_tables_that_can_be_reached_are_joined_and_the_other_gets_candidates() {
     let server = serve(
         "CREATE TABLE zone (id INT PRIMARY KEY); CREATE TABLE party (id INT PRIMARY KEY);
-         CREATE TABLE sale (id INT PRIMARY KEY, buyer INT REFERENCES party, area_ref INT)",
+         CREATE TABLE sale (id INT PRIMARY KEY, buyer INT REFERENCES party, route_ref INT)",
     );
     let result = server.result(JOIN, json!({"tables": "zone, sale, party"}));
     assert_eq!((&result["found"], &result["unreached"]), (&json!(false), &json!(["zone"])));
     assert_eq!(result["paths"][0]["sql"], "FROM sale JOIN party ON sale.buyer = party.id");
-    assert_eq!(pick(&result["candidates"], &["on"]), ["sale.area_ref = zone.id"]);
+    assert_eq!(pick(&result["candidates"], &["on"]), ["sale.route_ref = zone.id"]);
     assert_has(&result["notes"], &["from sale to zone", "weak guesses"]);
 }
 
@@ -189,4 +189,37 @@ fn a_unique_index_makes_a_join_one_to_one() {
     assert_eq!(path(&server, "usr, seat")["joins"][0]["cardinality"], "one-to-many");
     let drawn = server.result(DIAGRAM, json!({"tables": "usr"}));
     assert_has(&drawn["mermaid"], &[r#""card" |o--o| "usr""#, r#""seat" }o--o| "usr""#]);
+}
+
+#[test]
+fn a_condition_is_part_of_the_join_and_standing_filters_come_with_it() {
+    let annotations = "[table.bill]\nfilter = 'void = 0 or void is null'\n[table.entry.column]\n\
+        source = { ref_table = 'bill', when = 'kind = 2' }\nslip_id.not_ref_table = 'slip'";
+    let script =
+        "CREATE TABLE bill (id INT PRIMARY KEY, void INT); CREATE TABLE slip (id INT PRIMARY KEY);
+        CREATE TABLE entry (id INT PRIMARY KEY, kind INT, source INT, slip_id INT)";
+    let site = Site::new().file("a.toml", annotations).sqlite("DB", script);
+    let server = site.with("annotations = 'a.toml'").serve();
+    let best = path(&server, "entry, bill");
+    assert_eq!(best["sql"], "FROM entry JOIN bill ON entry.source = bill.id AND entry.kind = 2");
+    assert_eq!(best["where"], "(bill.void = 0 OR bill.void IS NULL)");
+    assert_eq!(clauses(&server, json!("entry, slip")), [""; 0]);
+    assert_has(
+        &server.result(DIAGRAM, json!({"tables": "bill"}))["mermaid"],
+        &["source when kind"],
+    );
+}
+
+#[test]
+fn every_tool_follows_the_view_where_its_storage_table_disagrees() {
+    let script = "CREATE TABLE DEPO (DEPO_NO INT PRIMARY KEY); CREATE TABLE SUBE (SUBE_NO INT PRIMARY KEY);
+        CREATE TABLE NS_X (X_NO INT PRIMARY KEY, YER INT REFERENCES DEPO); CREATE VIEW X AS SELECT * FROM NS_X";
+    let site = Site::new().file("a.csv", "table,column,ref_table\nX,YER,SUBE").sqlite("DB", script);
+    let server = site.with("annotations = 'a.csv'").serve();
+    assert_eq!(pick(&server.describe("X")["references_out"], &["REFERENCED_TABLE"]), ["SUBE"]);
+    assert_eq!(clauses(&server, json!("X, SUBE")), ["FROM X JOIN SUBE ON X.YER = SUBE.SUBE_NO"]);
+    assert_eq!(clauses(&server, json!("X, DEPO")), [""; 0]);
+    assert_eq!(texts(&server.result(DIAGRAM, json!({"tables": "X"}))["tables"]), ["X", "SUBE"]);
+    let sql = "SELECT 1 FROM X JOIN DEPO ON X.X_NO = DEPO.DEPO_NO";
+    assert!(!server.result("ivd__check_sql", json!({"sql": sql})).to_string().contains("YER"));
 }

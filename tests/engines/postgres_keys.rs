@@ -94,6 +94,8 @@ fn what_does_not_hold_is_marked_until_it_does() {
     };
     let marked = "a - - -, a true - -, b - false -, c - false -, d - - false, e - - false";
     assert_eq!(facts(), (marked.to_owned(), json!(true)));
+    let joined = server.result("ivd__join_path", json!({"tables": "sale, price, shop"}));
+    assert_has(&joined["paths"][0], &["sale.at && price.valid", "does not enforce sale.shop"]);
     run(&database, "ALTER TABLE sale VALIDATE CONSTRAINT e;");
     assert_eq!(facts().1, false);
     run(

@@ -1,7 +1,7 @@
 //! Puts the catalog's relationships and the guesses together, and writes them to the index.
 
 use super::graph::{Edge, Graph, Node};
-use super::guessing::{Guess, Guesser, Schema, Stated};
+use super::guessing::{Guess, Habits, Schema, Stated, guess_all};
 use super::join::{Join, Reason, Role};
 use super::key_columns::KeyColumn;
 use super::outline::Outline;
@@ -30,9 +30,10 @@ pub fn write(
             relationships.filter_map(|it| complete(it, &schema, &copies)).collect();
     }
     let of_models = schema.tables.iter().flat_map(|id| &stated[*id as usize]);
-    let guesser =
-        Guesser::new(&schema, of_models.filter_map(|it| between_models(it, &schema, &copies)));
-    let guesses = guesser.guess_all();
+    let taught: Vec<Stated> =
+        of_models.filter_map(|it| between_models(it, &schema, &copies)).collect();
+    let habits = Habits::learn(&schema, &taught);
+    let guesses = guess_all(&habits);
 
     let mut all_joins = vec![Vec::new(); outlines.len()];
     let mut nodes: Vec<Node> = outlines.iter().map(|_| Node::default()).collect();
@@ -52,7 +53,7 @@ pub fn write(
             joins.extend(made.filter(|join| !is_settled(join, column, &stated)));
         }
         for join in &mut joins {
-            join.role = role(join, &guesser, &copies, outlines);
+            join.role = role(join, &habits, &copies, outlines);
         }
         joins.sort_by_cached_key(|join| outline.position(&join.columns.last()?.0));
 
@@ -110,7 +111,7 @@ fn complete(stated: Relationship, schema: &Schema<'_>, copies: &Copies<'_>) -> O
     })
 }
 
-/// A stated join from a family's model, as the guesser learns from it.
+/// A stated join from a family's model, as habits are learned from it.
 fn between_models(join: &Join, schema: &Schema<'_>, copies: &Copies<'_>) -> Option<Stated> {
     let target = copies.model(join.to);
     let [from, to] = [join.from, target].map(|id| &schema.outlines[id as usize]);
@@ -151,10 +152,10 @@ fn is_settled(guess: &Join, column: &str, stated: &[Vec<Join>]) -> bool {
     own.iter().any(explains) || own.iter().chain(theirs).any(|join| join.equates_like(guess))
 }
 
-fn role(join: &Join, guesser: &Guesser<'_>, copies: &Copies<'_>, outlines: &[Outline]) -> Role {
+fn role(join: &Join, habits: &Habits<'_>, copies: &Copies<'_>, outlines: &[Outline]) -> Role {
     let (from, to) = (copies.model(join.from), copies.model(join.to));
     let columns = join.columns.iter().filter_map(|(own, _)| outlines[from as usize].position(own));
-    match guesser.role(from, &columns.collect::<Vec<_>>(), to) {
+    match habits.role(from, &columns.collect::<Vec<_>>(), to) {
         role if join.is_doubtful => role.max(Role::Qualified),
         _ if join.reason == Some(Reason::Parent) && from != to => Role::Owner,
         role => role,

@@ -25,7 +25,7 @@ pub struct KeyColumn {
     rejected: Vec<u32>,
     is_key: bool,
     is_unique: bool,
-    /// Whether its table seems to be about it, as `term_summary` is about `term_code`.
+    /// Whether its table seems to be about it, as `lesson_summary` is about `lesson_code`.
     is_subject: bool,
     /// Whether it is named like a reference, and its target is not known.
     is_loose_end: bool,
@@ -136,7 +136,7 @@ impl KeyColumn {
     }
 
     /// How many more words one name has than the other, where they are otherwise the same:
-    /// `offer_dept_code` has one more than `department_code`.
+    /// `home_dept_code` has one more than `department_code`.
     fn extra_words(&self, other: &Self) -> Option<usize> {
         let mut pairs = self.stem.iter().rev().zip(other.stem.iter().rev()).peekable();
         let is_same =

@@ -200,14 +200,14 @@ fn guesses_lead_through_an_order_and_its_lines() {
 
 #[test]
 fn where_one_table_is_out_of_reach_the_rest_are_joined_and_columns_are_suggested() {
-    let firm = Fixture::new("zone: *id; sale: *id area_ref buyer>party; party: *id");
+    let firm = Fixture::new("zone: *id; sale: *id route_ref buyer>party; party: *id");
     let connection = firm.connect("zone sale party");
     assert_eq!(firm.path("zone sale party"), "sale.buyer=party.id");
     assert!(
         matches!(connection.obstacles[..], [Obstacle::Unreached { table, .. }] if table == firm.id("zone"))
     );
     let candidates: Vec<String> = connection.candidates.iter().map(|it| firm.spell(it)).collect();
-    assert_eq!(candidates, ["sale.area_ref?zone.id"]);
+    assert_eq!(candidates, ["sale.route_ref?zone.id"]);
 }
 
 #[test]

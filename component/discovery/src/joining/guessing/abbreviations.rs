@@ -1,11 +1,14 @@
 //! Finds the tables whose names are a column's with letters left out, or the other way round:
-//! `SALESMANREF` and `SLSMAN`, `fk_prod_attr` and `product_attribute`.
+//! `MANAGERID` and `MNGR`, `cust_addr_id` and `customer_address`.
 
-use super::Schema;
 use super::column_name::glue;
+use super::schema::Schema;
+use crate::language::glued::Pieces;
 use crate::language::likeness::skeleton;
+use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::rc::Rc;
 
 /// Letters that more tables than this have in a row point to none of them.
 const MAX_TABLES_PER_GRAM: usize = 64;
@@ -28,7 +31,6 @@ const MODULE_LETTER: u32 = 20;
 /// Two names that start differently are likely to be two kinds of one thing.
 const BOTH_LEADS: u32 = 150;
 
-#[derive(Clone)]
 pub struct Resemblance {
     pub table: u32,
     /// Of 100.
@@ -52,13 +54,27 @@ pub struct Abbreviations<'a> {
     spellings: Vec<(u32, Spelling)>,
     /// Three letters or consonants in a row, and the spellings that have them.
     grams: HashMap<[u8; 3], Vec<usize>>,
+    /// The tables by the first letters of their words.
+    initials: HashMap<String, Vec<u32>>,
+    /// Many tables have columns of one name, which is aligned once.
+    known: RefCell<HashMap<Vec<String>, Rc<[Resemblance]>>>,
 }
 
 impl<'a> Abbreviations<'a> {
     pub fn new(schema: &'a Schema<'a>) -> Self {
         let (mut spellings, mut grams) = (Vec::new(), HashMap::<_, Vec<usize>>::new());
+        let pieces = Pieces::new(&schema.lexicon, std::iter::empty());
+        let mut initials = HashMap::<String, Vec<u32>>::new();
         for &table in schema.tables.iter().filter(|id| schema.key(**id).is_some()) {
             let name = schema.names.of(table);
+            let words = match &name.words[name.prefix..] {
+                [glued] => pieces.split(glued),
+                words => words.iter().map(String::as_str).collect(),
+            };
+            if words.len() > 1 {
+                let letters = words.iter().filter_map(|word| word.chars().next()).collect();
+                initials.entry(letters).or_default().push(table);
+            }
             let ends = [name.words.len(), name.words.len() - usize::from(name.is_tagged)];
             for end in &ends[..1 + usize::from(name.is_tagged)] {
                 let Some(spelling) =
@@ -73,11 +89,21 @@ impl<'a> Abbreviations<'a> {
             }
         }
         grams.retain(|_, list| list.len() <= MAX_TABLES_PER_GRAM);
-        Self { schema, spellings, grams }
+        Self { schema, spellings, grams, initials, known: RefCell::default() }
     }
 
     /// The tables that a column's stem resembles at all.
-    pub fn find(&self, stem: &[String]) -> Vec<Resemblance> {
+    pub fn find(&self, stem: &[String]) -> Rc<[Resemblance]> {
+        let mut known = self.known.borrow_mut();
+        known.entry(stem.to_vec()).or_insert_with(|| self.search(stem).into()).clone()
+    }
+
+    /// The one table whose words start with these letters.
+    pub fn by_initials(&self, letters: &str) -> Option<u32> {
+        self.initials.get(letters).filter(|tables| tables.len() == 1).map(|tables| tables[0])
+    }
+
+    fn search(&self, stem: &[String]) -> Vec<Resemblance> {
         let Some(column) = Spelling::of(stem, self.schema) else { return Vec::new() };
         let grams = column.grams();
         let mut hits: Vec<usize> =
@@ -179,8 +205,12 @@ impl<'a> Abbreviations<'a> {
             length > 3
                 && (0..kept.len().saturating_sub(3)).any(|at| self.schema.is_word(&kept[at..]))
         };
+        // One letter does not stand for the last word, which says what the rest is about.
+        let drops_head = gap.end == name.letters.len()
+            && length > 2
+            && name.starts.last().map(|at| at + 1) == Some(gap.start);
         match () {
-            () if drops_word || leaves_word() => WHOLE_WORD,
+            () if drops_head || drops_word || leaves_word() => WHOLE_WORD,
             () if name.has_only_vowels(&gap) => VOWEL * length,
             // Where a name shows its words, each may be clipped.
             () if name.starts.len() > 1 && name.ends_word(gap.end) => RUN,

@@ -1,7 +1,7 @@
 //! Finds the table that a column's caption or description names.
 
-use super::Schema;
 use super::column_name::glue;
+use super::schema::Schema;
 use crate::language::{is_among, words};
 use std::collections::HashMap;
 

@@ -119,13 +119,13 @@ impl Marks {
         }
     }
 
-    /// A mark that is part of a word: `userid`, `ITEMREF`, `userid_from`, `idcliente`.
+    /// A mark that is part of a word: `userid`, `PARTKEY`, `userid_from`, `idcliente`.
     fn take_glued(&self, words: &mut [String], is_word: &impl Fn(&str) -> bool) -> Option<Mark> {
         let last = words.last_mut()?;
         let marks = self.strong.iter().map(String::as_str).chain(WEAK_MARKS.split(' '));
         let is_whole = is_word(last);
         for mark in marks.filter(|_| !is_whole) {
-            // A table that has several may number them: `PARENTREFS1`.
+            // A table that has several may number them: `TAGKEYS1`.
             let plural = || last.strip_suffix('s').filter(|_| mark.len() > 2)?.strip_suffix(mark);
             if let Some(rest) = last.strip_suffix(mark).or_else(plural).filter(|it| !it.is_empty())
             {
@@ -165,7 +165,11 @@ fn drop_table_prefix(names: &mut [Vec<String>], table: &str) {
     let Some(prefix) = names.first().and_then(|name| name.first()).cloned() else { return };
     let has_it = |name: &Vec<String>| name.len() > 1 && name[0] == prefix;
     let is_whole_word = words(table).iter().any(|word| singular(word) == singular(&prefix));
-    if prefix.len() <= 4 && !is_whole_word && names.len() > 2 && names.iter().all(has_it) {
-        names.iter_mut().for_each(|name| drop(name.remove(0)));
+    if prefix.len() <= 4
+        && !is_whole_word
+        && names.len() > 2
+        && 5 * names.iter().filter(|it| has_it(it)).count() >= 4 * names.len()
+    {
+        names.iter_mut().filter(|name| has_it(name)).for_each(|name| drop(name.remove(0)));
     }
 }

@@ -1,7 +1,7 @@
 //! Gathers the tables that one column might refer to, each with a score and a reason.
 
-use super::Guesser;
 use super::column_name::{ColumnName, glue};
+use super::habits::Habits;
 use super::table_names::Ending;
 use crate::joining::join::Reason;
 use crate::language::{is_among, singular};
@@ -57,17 +57,17 @@ pub struct Candidate {
 
 /// One column, and what has been found for it.
 pub struct Evidence<'a> {
-    guesser: &'a Guesser<'a>,
+    habits: &'a Habits<'a>,
     table: u32,
     column: usize,
     name: &'a ColumnName,
-    pub found: Vec<Candidate>,
+    found: Vec<Candidate>,
 }
 
 impl<'a> Evidence<'a> {
-    pub fn new(guesser: &'a Guesser<'a>, table: u32, column: usize) -> Self {
-        let name = &guesser.schema.columns(table)[column];
-        Self { guesser, table, column, name, found: Vec::new() }
+    pub fn new(habits: &'a Habits<'a>, table: u32, column: usize) -> Self {
+        let name = &habits.schema.columns(table)[column];
+        Self { habits, table, column, name, found: Vec::new() }
     }
 
     fn add(&mut self, target: u32, score: i32, reason: Reason) {
@@ -75,8 +75,8 @@ impl<'a> Evidence<'a> {
     }
 
     /// The evidence that is spelled out: names of tables and keys, precedents and captions.
-    pub fn gather_exact(&mut self) {
-        let (guesser, stem) = (self.guesser, &self.name.stem);
+    pub fn exact(mut self) -> Vec<Candidate> {
+        let (habits, stem) = (self.habits, &self.name.stem);
         for (start, end) in
             (0..stem.len()).flat_map(|start| (start + 1..=stem.len()).map(move |end| (start, end)))
         {
@@ -84,7 +84,7 @@ impl<'a> Evidence<'a> {
                 self.match_span(&glue(&stem[start..end]), cost);
             }
         }
-        for (target, is_whole) in guesser.captions.find(guesser.schema, self.table, self.column) {
+        for (target, is_whole) in habits.captions.find(habits.schema, self.table, self.column) {
             self.add(target, CAPTION - if is_whole { 0 } else { ROLE_BEFORE }, Reason::Caption);
         }
         if is_among(PARENTS, &self.name.glued()) {
@@ -92,11 +92,12 @@ impl<'a> Evidence<'a> {
         }
         if self.name.is_audit {
             for users in ["user", "usr", "kullanici"] {
-                for target in guesser.schema.names.called(users, self.table) {
+                for target in habits.schema.names.called(users, self.table) {
                     self.add(target, AUTHOR, Reason::Author);
                 }
             }
         }
+        self.found
     }
 
     /// What it costs that only some words of the stem name the target. None where they cannot.
@@ -113,18 +114,18 @@ impl<'a> Evidence<'a> {
                 words => words + if is_role { ROLE_AFTER } else { WORD_AFTER },
             };
         // `max_users` has no mark, and only ends in a table's name.
-        let may_have_rest = self.name.mark.is_some() || self.guesser.omits_marks;
+        let may_have_rest = self.name.mark.is_some() || self.habits.omits_marks;
         (after.iter().all(may_follow) && (cost == 0 || may_have_rest)).then_some(cost)
     }
 
     /// `rest` is the cost of the words of the stem that are not in `glued`.
     fn match_span(&mut self, glued: &str, rest: i32) {
-        let (guesser, mark) = (self.guesser, self.name.mark_text());
-        for ending in guesser.schema.names.ending_in(glued, self.table) {
+        let (habits, mark) = (self.habits, self.name.mark_text());
+        for ending in habits.schema.names.ending_in(glued, self.table) {
             // `order_user` has a `user_id` of its own, so it only refers to users as we do.
-            let is_partial = ending.skipped > guesser.schema.names.of(ending.table).prefix;
+            let is_partial = ending.skipped > habits.schema.names.of(ending.table).prefix;
             if is_partial
-                && (ending.table == self.table || guesser.schema.refers_by(ending.table, glued))
+                && (ending.table == self.table || habits.schema.refers_by(ending.table, glued))
                 && !is_among(PARENTS, &self.name.stem[0])
             {
                 continue;
@@ -132,12 +133,11 @@ impl<'a> Evidence<'a> {
             let score = TABLE_NAME - rest - self.cost_of_skipped(ending, glued, rest > 0);
             self.add(ending.table, score, Reason::TableName);
         }
-        for &(target, likeness) in guesser.tables_by_key(glued, mark) {
+        for &(target, likeness) in habits.key_names.tables(glued, mark) {
             self.add(target, KEY_NAME + likeness - rest, Reason::KeyName);
         }
         let is_telling = self.name.mark.is_some() && !is_among(KINDS, glued);
-        if let Some(it) = guesser.precedents.of(glued, mark).filter(|it| is_telling || it.is_usual)
-        {
+        if let Some(it) = habits.precedents.of(glued, mark).filter(|it| is_telling || it.is_usual) {
             let score = if it.count > 1 { PRECEDENTS } else { ONE_PRECEDENT } - rest;
             let (counterpart, reason) = (Some(it.counterpart), Reason::Precedent(it.count));
             self.found.push(Candidate { target: it.target, counterpart, score, reason });
@@ -145,7 +145,7 @@ impl<'a> Evidence<'a> {
     }
 
     fn cost_of_skipped(&self, ending: &Ending, glued: &str, column_has_more: bool) -> i32 {
-        let schema = self.guesser.schema;
+        let schema = self.habits.schema;
         let (own, theirs) = (schema.names.of(self.table), schema.names.of(ending.table));
         let cost_of = |at: usize| match &theirs.words[at] {
             word if own.has(word) => 0,
@@ -165,6 +165,8 @@ impl<'a> Evidence<'a> {
                 let popularity = (2 * (mentions + 1).ilog2()).min(POPULAR) as i32;
                 cost - popularity + if column_has_more { BOTH_DIFFER / 2 } else { 0 }
             }
+            // Any table may have a type of its own.
+            cost if is_among(KINDS, glued) => cost + OTHER_WORD,
             cost if column_has_more => cost + BOTH_DIFFER,
             cost if mentions > 0 => cost + CALLED_OTHERWISE,
             cost => cost,
@@ -173,64 +175,81 @@ impl<'a> Evidence<'a> {
     }
 
     /// The evidence that takes some imagination: abbreviations, synonyms and initials.
-    pub fn gather_loose(&mut self) {
-        let (guesser, stem, glued) = (self.guesser, &self.name.stem, self.name.glued());
+    pub fn loose(mut self) -> Vec<Candidate> {
+        let (schema, stem, glued) = (self.habits.schema, &self.name.stem, self.name.glued());
         self.match_spelling(stem, 0, false);
         if let [_, .., last] = &stem[..] {
             self.match_spelling(std::slice::from_ref(last), ROLE_BEFORE, false);
         }
-        let lexicon = &guesser.schema.lexicon;
-        let meanings = lexicon.get(&glued).into_iter().flat_map(|entry| &entry.meanings);
-        for (word, likeness) in meanings.filter(|(word, _)| **word != glued) {
-            let loss = ((0.8 - likeness).max(0.0) * 50.0) as i32;
-            let word_alone = singular(word);
-            let targets = guesser.schema.names.called(&word_alone, self.table);
-            for target in targets.filter(|it| {
-                guesser.schema.coded_prefix(*it) == guesser.schema.names.of(*it).prefix
-            }) {
-                self.add(target, SYNONYM - loss, Reason::Synonym);
+        if self.name.is_strongly_marked() {
+            self.match_meanings(&glued);
+            self.match_beginning(&glued);
+        }
+        self.found.retain(|it| !schema.refers_by(it.target, &glued) || it.target == self.table);
+        self.found
+    }
+
+    fn match_meanings(&mut self, glued: &str) {
+        let schema = self.habits.schema;
+        let meanings = schema.lexicon.get(glued).into_iter().flat_map(|entry| &entry.meanings);
+        for (word, likeness) in meanings.filter(|(word, _)| *word != glued) {
+            // A translation scores in full, and a mere synonym less.
+            let score = SYNONYM - ((0.8 - likeness).max(0.0) * 50.0) as i32;
+            for target in schema.names.called(&singular(word), self.table) {
+                if schema.coded_prefix(target) == schema.names.of(target).prefix {
+                    self.add(target, score, Reason::Synonym);
+                }
             }
-            let is_short_for_it =
-                lexicon[word].is_only_abbreviation() && word.starts_with(&glued[..1]);
-            if is_short_for_it && word.len() > 2 {
+            let is_short_for_it = word.starts_with(&glued[..1]) && word.len() > 2;
+            if is_short_for_it && schema.lexicon[word].is_only_abbreviation() {
                 self.match_spelling(std::slice::from_ref(word), 0, true);
             }
         }
-        // `CLCARD` for clients: the main table of a module that goes by the word's first letters.
-        let first_letters = glued.get(..2).filter(|_| guesser.schema.is_word(&glued));
-        for ending in guesser.schema.names.ending_in(first_letters.unwrap_or_default(), self.table)
-        {
-            if ending.lacks_tag {
+    }
+
+    /// The tables that go by first letters or first words.
+    fn match_beginning(&mut self, glued: &str) {
+        let schema = self.habits.schema;
+        // `VEMASTER` for vendors: the main table of a module that goes by the word's first letters.
+        if let Some(letters) = glued.get(..2).filter(|_| schema.is_word(glued)) {
+            for ending in schema.names.ending_in(letters, self.table).filter(|it| it.lacks_tag) {
                 self.add(ending.table, INITIALS, Reason::Abbreviation);
             }
         }
-        for &target in guesser.schema.names.beginning_with(&glued) {
-            self.add(target, BEGINNING, Reason::TableName);
-        }
-        if let Some(&[target]) = guesser.initials.get(&glued).map(Vec::as_slice) {
+        if let Some(target) = self.habits.abbreviations.by_initials(glued) {
             self.add(target, INITIALS, Reason::Abbreviation);
         }
-        let table = self.table;
-        self.found.retain(|it| it.target == table || !guesser.schema.refers_by(it.target, &glued));
+        for &target in schema.names.beginning_with(glued) {
+            self.add(target, BEGINNING, Reason::Abbreviation);
+        }
     }
 
     /// With `must_end`, only the tables whose names end in these very letters count.
-    fn match_spelling(&mut self, stem: &[String], cost: i32, must_end: bool) {
-        let schema = self.guesser.schema;
-        let own = schema.names.of(self.table).spoken();
-        for it in self.guesser.resemblances(stem).iter() {
+    fn match_spelling(&mut self, stem: &[String], rest: i32, must_end: bool) {
+        let (schema, glued) = (self.habits.schema, glue(stem));
+        let own = schema.names.of(self.table);
+        for it in self.habits.abbreviations.find(stem).iter() {
             let theirs = schema.names.of(it.table);
-            let is_kin = it.lead.len() > 1 && own.starts_with(&it.lead) && it.table != self.table;
-            let is_called_otherwise = !is_kin
-                && !it.lead.is_empty()
-                && (schema.count(&theirs.subject) > 0 || schema.mentions(it.table) > 0);
-            let score = if is_kin { it.score_among_kin } else { it.score } * ABBREVIATION / 100
-                - if is_called_otherwise { CALLED_OTHERWISE } else { 0 };
-            if (!must_end || theirs.subject.ends_with(&stem.concat()))
-                && (cost == 0 || it.lead.is_empty())
-            {
-                self.add(it.table, score - cost, Reason::Abbreviation);
+            let is_kin = it.lead.len() > 1 && own.spoken().starts_with(&it.lead);
+            let has_lead = !it.lead.is_empty() && !is_kin;
+            let is_excluded = match must_end {
+                true => !theirs.subject.ends_with(&glued),
+                // A name that is spelled out has been weighed already.
+                false => {
+                    theirs.subject == glued || (has_lead && (rest > 0 || is_among(KINDS, &glued)))
+                }
+            };
+            if is_excluded || (it.table == self.table && glued.len() <= own.subject.len()) {
+                continue;
             }
+            let is_called_otherwise =
+                has_lead && (schema.count(&theirs.subject) > 0 || schema.mentions(it.table) > 0);
+            let mut modules = theirs.words[theirs.silent..schema.coded_prefix(it.table)].iter();
+            let cost = rest
+                + if is_called_otherwise { CALLED_OTHERWISE } else { 0 }
+                + if modules.any(|word| !own.has(word)) { MODULE / 2 } else { 0 };
+            let likeness = if is_kin { it.score_among_kin } else { it.score };
+            self.add(it.table, likeness * ABBREVIATION / 100 - cost, Reason::Abbreviation);
         }
     }
 }

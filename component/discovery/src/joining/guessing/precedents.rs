@@ -1,10 +1,18 @@
 //! What columns of each name are stated to refer to, which is the best hint for their namesakes.
 
-use super::{Schema, Stated};
+use super::schema::Schema;
 use std::collections::{BTreeMap, HashMap};
 
 /// A name counts where this share of its stated references agree.
 const MIN_AGREEMENT: f32 = 0.7;
+
+/// A reference that somebody states.
+pub struct Stated {
+    pub table: u32,
+    pub target: u32,
+    /// Each column, with its counterpart.
+    pub columns: Vec<(usize, usize)>,
+}
 
 #[derive(Clone, Copy)]
 pub struct Precedent {

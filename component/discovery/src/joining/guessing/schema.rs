@@ -19,7 +19,7 @@ pub struct Schema<'a> {
     keys: Vec<Option<usize>>,
     /// How many tables have a marked column with each stem, other than as their key.
     stems: HashMap<String, usize>,
-    /// Those stems, each with its table.
+    /// The stems of references, each with its table.
     referring: HashSet<(u32, String)>,
 }
 
@@ -40,18 +40,22 @@ impl<'a> Schema<'a> {
             let columns = marks.read(schema.outline(id), &|word| schema.is_word(word));
             schema.columns[id as usize] = columns;
             schema.keys[id as usize] = schema.find_key(id);
-            for (at, name) in schema.columns[id as usize].iter().enumerate() {
-                if name.mark.is_some() && schema.keys[id as usize] != Some(at) {
-                    *schema.stems.entry(name.glued()).or_default() += 1;
-                    schema.referring.extend(
-                        name.is_strongly_marked()
-                            .then(|| (id, name.glued()))
-                            .filter(|_| !outlines[id as usize].primary_key.is_empty()),
-                    );
+            schema.count_stems(id);
+        }
+        Self { tables, ..schema }
+    }
+
+    fn count_stems(&mut self, table: u32) {
+        let (key, has_key) = (self.key(table), !self.outline(table).primary_key.is_empty());
+        for (at, name) in self.columns[table as usize].iter().enumerate() {
+            if name.mark.is_some() && key != Some(at) {
+                *self.stems.entry(name.glued()).or_default() += 1;
+                // Where no key is declared, any such column may be one.
+                if has_key && name.is_strongly_marked() {
+                    self.referring.insert((table, name.glued()));
                 }
             }
         }
-        Self { tables, ..schema }
     }
 
     pub fn outline(&self, table: u32) -> &'a Outline {
@@ -100,7 +104,7 @@ impl<'a> Schema<'a> {
         knows(text) || text.strip_suffix('s').is_some_and(knows)
     }
 
-    /// Whether a column's stem is in its table's name: `term_code` in `academic_terms_all`.
+    /// Whether a column's stem is in its table's name: `lesson_code` in `lessons_archive`.
     pub fn is_named_for_table(&self, table: u32, column: usize) -> bool {
         let stem = &self.columns(table)[column].stem;
         let name = self.names.of(table);
@@ -120,9 +124,12 @@ impl<'a> Schema<'a> {
             [] => most_apt(&mut (0..outline.columns.len())),
             // Where each part is named for another table, this one only links those.
             parts @ [.., last] => most_apt(&mut parts.iter().copied()).or_else(|| {
-                let name = &self.columns(table)[*last];
-                let is_own = self.names.called(&name.glued(), table).next().is_none();
-                (is_own && name.mark.is_some()).then_some(*last)
+                let names = self.columns(table);
+                let is_own =
+                    |at: &usize| self.names.called(&names[*at].glued(), table).next().is_none();
+                // A part with no mark, after a reference, is such as a day or a language.
+                (is_own(last) && (names[*last].mark.is_some() || parts.iter().all(is_own)))
+                    .then_some(*last)
             }),
         }
     }
@@ -147,67 +154,5 @@ impl<'a> Schema<'a> {
         let is_taken = !is_whole && self.names.called(&stem, table).any(|other| other != table);
         let is_apt = is_bare || stem == own.subject || ends_name || is_clipped || is_qualified;
         (is_apt && !is_taken).then_some((mark.is_strong, is_whole || is_bare))
-    }
-
-    /// The pairs of columns by which `column` could refer to `target`, if their types agree.
-    pub(super) fn pair_up(
-        &self,
-        table: u32,
-        column: usize,
-        target: u32,
-    ) -> Option<Vec<(usize, usize)>> {
-        let far = self.counterpart(table, column, target)?;
-        self.with_rest_of_key(table, column, target, far)
-    }
-
-    /// The other parts of a longer key, such as a company, must be there under their own names.
-    pub(super) fn with_rest_of_key(
-        &self,
-        table: u32,
-        column: usize,
-        target: u32,
-        far: usize,
-    ) -> Option<Vec<(usize, usize)>> {
-        let (from, to) = (self.outline(table), self.outline(target));
-        let is_part = to.primary_key.contains(&far) && !to.is_unique(&[far]);
-        let key = if is_part { &to.primary_key[..] } else { &[far] };
-        let pair = |&part: &usize| {
-            let namesake = || from.position(&to.columns[part].name).filter(|at| *at != column);
-            let own = if part == far { column } else { namesake()? };
-            from.columns[own]
-                .key_type
-                .compares_with(to.columns[part].key_type)
-                .then_some((own, part))
-        };
-        key.iter().map(pair).collect::<Option<_>>().filter(|_| (table, column) != (target, far))
-    }
-
-    fn counterpart(&self, table: u32, column: usize, target: u32) -> Option<usize> {
-        let (own, name) = (&self.outline(table).columns[column], &self.columns(table)[column]);
-        let (to, names) = (self.outline(target), self.columns(target));
-        let key = self.key(target);
-        let fits = |at: &usize| own.key_type.compares_with(to.columns[*at].key_type);
-        let has_our_mark = |at: &usize| names[*at].mark_text() == name.mark_text();
-        // A table may have a natural key beside its surrogate one: `code`, `uuid`, `account_no`.
-        let is_other_key = |at: &usize| {
-            let stem = names[*at].glued();
-            let is_own = stem.is_empty()
-                || self.names.of(target).spoken().ends_with(&stem)
-                || self.names.of(target).subject.ends_with(&stem);
-            let may_be_unique =
-                stem.is_empty() || to.is_unique(&[*at]) || to.primary_key.is_empty();
-            is_own && may_be_unique && name.mark.is_some()
-        };
-        let other_key = || (0..names.len()).filter(has_our_mark).filter(fits).find(is_other_key);
-        // `line_no` is no reference to `line.id`, but `currency_code` is one to a key that is text.
-        let is_key_meant = |at: &usize| {
-            name.mark.as_ref().is_none_or(|mark| mark.is_strong || mark.leads)
-                || !names[*at].is_strongly_marked()
-                || own.key_type == KeyType::Text
-        };
-        // Some tables have a name as their primary key, and are referred to by their `id`.
-        let is_id = |at: &usize| names[*at].stem.is_empty() && names[*at].mark_text() == "id";
-        let key = key.filter(fits).or_else(|| (0..names.len()).filter(is_id).find(fits));
-        key.filter(has_our_mark).or_else(other_key).or(key.filter(is_key_meant))
     }
 }

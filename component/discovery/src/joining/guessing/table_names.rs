@@ -41,8 +41,8 @@ pub struct Ending {
 
 pub struct TableNames {
     names: Vec<TableName>,
-    /// Each list is in the order of ids.
-    endings: HashMap<String, Vec<Ending>>,
+    /// Those that leave out only prefixes, and the others. Each list is in the order of ids.
+    endings: HashMap<String, [Vec<Ending>; 2]>,
     /// The tables by the first words of their names.
     beginnings: HashMap<String, Vec<u32>>,
 }
@@ -55,7 +55,7 @@ impl TableNames {
             names[id].words = split(&outlines[id].name);
         }
         learn_prefixes(&mut names, tables.len());
-        let mut endings = HashMap::<String, Vec<Ending>>::new();
+        let mut endings = HashMap::<String, [Vec<Ending>; 2]>::new();
         let mut beginnings = HashMap::<String, Vec<u32>>::new();
         for &table in tables {
             let name = &mut names[table as usize];
@@ -75,7 +75,8 @@ impl TableNames {
             {
                 for skipped in 0..end {
                     let ending = Ending { table, skipped, lacks_tag };
-                    endings.entry(glue(&words[skipped..end])).or_default().push(ending);
+                    let lists = endings.entry(glue(&words[skipped..end])).or_default();
+                    lists[usize::from(skipped > name.prefix)].push(ending);
                 }
             }
         }
@@ -87,12 +88,9 @@ impl TableNames {
         &self.names[table as usize]
     }
 
-    /// The tables whose names end in `glued`. Ids go by name, so those near `from` are its kin.
-    pub fn ending_in(&self, glued: &str, from: u32) -> &[Ending] {
-        let all = self.endings.get(glued).map_or(&[][..], Vec::as_slice);
-        let middle = all.partition_point(|ending| ending.table < from);
-        let start = middle.saturating_sub(MAX_NAMESAKES / 2);
-        &all[start..all.len().min(start + MAX_NAMESAKES)]
+    /// The tables whose names end in `glued`.
+    pub fn ending_in(&self, glued: &str, from: u32) -> impl Iterator<Item = &Ending> + use<'_> {
+        self.endings.get(glued).into_iter().flatten().flat_map(move |all| around(all, from))
     }
 
     /// The tables whose names start with the words of `glued`, and go on.
@@ -101,9 +99,9 @@ impl TableNames {
     }
 
     /// The tables whose whole names, but for prefixes and tags, are `glued`.
-    pub fn called(&self, glued: &str, from: u32) -> impl Iterator<Item = u32> {
-        let is_whole = |ending: &&Ending| ending.skipped <= self.of(ending.table).prefix;
-        self.ending_in(glued, from).iter().filter(is_whole).map(|ending| ending.table)
+    pub fn called(&self, glued: &str, from: u32) -> impl Iterator<Item = u32> + use<'_> {
+        let whole = self.endings.get(glued).map_or(&[][..], |[whole, _]| around(whole, from));
+        whole.iter().map(|ending| ending.table)
     }
 }
 
@@ -120,6 +118,14 @@ impl TableName {
     pub fn spoken(&self) -> String {
         self.words[self.silent..].concat()
     }
+}
+
+/// Ids go by name, so the tables near `from` are of its schema and its module.
+fn around(all: &[Ending], from: u32) -> &[Ending] {
+    let middle = all.partition_point(|ending| ending.table < from);
+    let start =
+        middle.saturating_sub(MAX_NAMESAKES / 2).min(all.len().saturating_sub(MAX_NAMESAKES));
+    &all[start..all.len().min(start + MAX_NAMESAKES)]
 }
 
 fn split(name: &str) -> Vec<String> {
