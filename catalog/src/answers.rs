@@ -210,6 +210,15 @@ macro_rules! define_answers {
                 self.snapshot.relationships(table, prefix).into_iter().map(relationship).collect()
             }
 
+            pub fn conditional_relationships(
+                self,
+                table: u32,
+                prefix: Option<&str>,
+            ) -> Vec<model::Relationship> {
+                let found = self.snapshot.conditional_relationships(table, prefix);
+                found.into_iter().map(relationship).collect()
+            }
+
             pub fn unique_keys(self, table: u32, prefix: Option<&str>) -> Vec<model::UniqueKey> {
                 let keys = self.snapshot.unique_keys(table, prefix).into_iter();
                 keys.map(|it| model::UniqueKey { columns: it.columns, primary: it.primary })

@@ -1,7 +1,8 @@
 //! What the operator says of the data, beyond descriptions and references.
 
 use crate::model::WHEN;
-use crate::model::{AnnotatedReference, Value};
+use crate::model::{AnnotatedReference, Value, WHEN};
+use crate::relationships::Relationship;
 use crate::{SnapshotRef, condition};
 use rkyv::{Archive, Deserialize, Serialize};
 
@@ -51,6 +52,24 @@ impl SnapshotRef {
             }
         }
         conditions
+    }
+
+    /// Those of [`Self::relationships`] that hold only under a condition. It costs next to nothing
+    /// for a table that has no annotated reference.
+    pub fn conditional_relationships(&self, table: u32, prefix: Option<&str>) -> Vec<Relationship> {
+        let halves = std::iter::once(table).chain(self.storage_of(table, prefix));
+        let references =
+            halves.filter_map(|id| self.table(id)).flat_map(|it| &*it.annotated_references);
+        if references.flat_map(|it| &*it.columns).all(|column| column.extra.is_empty()) {
+            return Vec::new();
+        }
+        let all = self.relationships(table, prefix);
+        let holds_always = |one: &Relationship| {
+            let mut twins =
+                all.iter().filter(|it| it.target == one.target && it.columns == one.columns);
+            twins.any(|it| it.condition.is_none())
+        };
+        all.iter().filter(|it| !holds_always(it)).cloned().collect()
     }
 
     /// The terms, by name.

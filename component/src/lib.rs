@@ -15,6 +15,7 @@ mod index;
 mod json;
 mod mcp;
 mod oversize;
+mod meaning;
 mod relationships;
 mod rows;
 mod tool;

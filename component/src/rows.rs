@@ -107,6 +107,22 @@ impl<const KEYS: usize> Serialize for Row<'_, KEYS> {
     }
 }
 
+/// The value of a further field that is true or false.
+pub fn flag(fields: &[Field], name: &str) -> Option<bool> {
+    fields.iter().find_map(|field| match field.value {
+        Value::Boolean(flag) if field.name == name => Some(flag),
+        _ => None,
+    })
+}
+
+/// The value of a further field that is text.
+pub fn text<'a>(fields: &'a [Field], name: &str) -> Option<&'a str> {
+    fields.iter().find_map(|field| match &field.value {
+        Value::Text(text) if field.name == name => Some(text.as_str()),
+        _ => None,
+    })
+}
+
 pub fn table(table: &Table) -> Row<'_, 3> {
     row! {
         "TABLE_NAME" => &table.name,

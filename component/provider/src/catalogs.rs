@@ -104,6 +104,14 @@ impl GuestCatalog for Opened {
         self.answers().similar_functions(&name, limit)
     }
 
+    fn conditional_relationships(
+        &self,
+        table: u32,
+        prefix: Option<String>,
+    ) -> Vec<model::Relationship> {
+        self.answers().conditional_relationships(table, prefix.as_deref())
+    }
+
     fn terms(&self) -> Vec<model::Term> {
         self.answers().terms()
     }

@@ -45,6 +45,8 @@ impl<R: Role> query::HostCatalog for Guest<R> {
         data_types(name: String) -> Vec<model::DataType> => read(cut(&name));
         signatures(name: String) -> Vec<model::Signature> => read(cut(&name));
         similar_functions(name: String, limit: u32) -> Vec<String> => scan(cut(&name), limit);
+        conditional_relationships(table: u32, prefix: Option<String>) -> Vec<model::Relationship>
+            => read(table, cut_some(&prefix));
         terms() -> Vec<model::Term> => scan();
         captions(table: u32) -> Vec<model::Caption> => read(table);
         ref_tables(table: u32, prefix: Option<String>) -> Vec<model::RefTable>

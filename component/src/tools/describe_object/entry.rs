@@ -12,7 +12,7 @@ pub struct Entry<'a> {
     #[serde(flatten)]
     head: Row<'a, 4>,
     #[serde(flatten)]
-    details: Option<Row<'a, 3>>,
+    details: Option<Row<'a, 4>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     parameters: Option<Vec<Row<'a, 5>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -38,8 +38,8 @@ impl<'a> Entry<'a> {
         Self { head, details: None, parameters: None, source: None, can_have_source: false }
     }
 
-    fn with(self, details: Row<'a, 3>) -> Self {
-        Self { details: Some(details), ..self }
+    fn with<const KEYS: usize>(self, details: Row<'a, KEYS>) -> Self {
+        Self { details: Some(details.padded()), ..self }
     }
 
     fn with_source(self, source: Option<&'a str>) -> Self {
@@ -53,13 +53,11 @@ impl<'a> Entry<'a> {
                 let details =
                     row! { "RETURNS" => &it.returns, "IS_SELECTABLE" => Some(it.selectable) };
                 let entry = Self::new([&it.kind, &it.name], None, &it.description, &it.extra);
-                Self { parameters, ..entry }
-                    .with(details.padded())
-                    .with_source(it.source.as_deref())
+                Self { parameters, ..entry }.with(details).with_source(it.source.as_deref())
             }
             Object::Trigger(it) => {
                 Self::new(["TRIGGER", &it.name], it.table.as_ref(), &it.description, &it.extra)
-                    .with(row! { "FIRES" => &it.fires, "IS_ENABLED" => Some(it.enabled) }.padded())
+                    .with(row! { "FIRES" => &it.fires, "IS_ENABLED" => Some(it.enabled) })
                     .with_source(it.source.as_deref())
             }
             Object::Index(it) => {
@@ -73,7 +71,7 @@ impl<'a> Entry<'a> {
             }
             Object::Definition(it) => {
                 Self::new([&it.kind, &it.name], None, &it.description, &it.extra)
-                    .with(row! { "DATA_TYPE" => &it.data_type, "VALUES" => &it.values }.padded())
+                    .with(row! { "DATA_TYPE" => &it.data_type, "VALUES" => &it.values })
             }
         }
     }
@@ -83,10 +81,11 @@ impl<'a> Entry<'a> {
         if is_view(&table.kind) { entry.with_source(source) } else { entry }
     }
 
-    pub fn column(table: &'a Table, it: &'a Column) -> Self {
+    pub fn column(table: &'a Table, it: &'a Column, codes: &'a Vec<String>) -> Self {
         Self::new([COLUMN, &it.name], Some(&table.name), &it.description, &it.extra).with(row! {
             "DATA_TYPE" => &it.data_type,
             "VALUES" => it.enum_values.as_ref().map_or(Cell::Absent, Cell::from),
+            "CODES" => codes,
             "EXPRESSION" => &it.generated,
         })
     }

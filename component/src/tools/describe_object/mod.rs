@@ -3,6 +3,7 @@
 mod entry;
 
 use crate::database::find_column;
+use crate::meaning::spell_codes;
 use crate::model::{Column, Part, Table};
 use crate::query::{Hit, SearchField, SearchQuery, Window};
 use crate::rows::MAX_RESULT_BYTES;
@@ -57,10 +58,12 @@ fn run(arguments: &Arguments<'_>) -> Result<String, ToolError> {
     let is_unknown = objects.is_empty() && table.is_none();
     let column = if is_unknown { named_column(&database, &typed)? } else { None };
     let hits = if is_unknown && column.is_none() { search(&database, &typed) } else { Vec::new() };
+    let codes =
+        column.as_ref().map(|(table, column)| codes(&database, table, column)).unwrap_or_default();
 
     let mut entries: Vec<_> = objects.iter().take(MAX_OBJECTS).map(Entry::object).collect();
     entries.extend(table.as_ref().map(|it| Entry::table(it, view_source.as_deref())));
-    entries.extend(column.as_ref().map(|(table, column)| Entry::column(table, column)));
+    entries.extend(column.as_ref().map(|(table, column)| Entry::column(table, column, &codes)));
     // `IVD$OBJECTS` may list what the engine's own catalog does not.
     let is_named = |hit: &&Hit| hit.kind != COLUMN && same(&hit.name, &typed_name::plain(&typed));
     entries.extend(hits.iter().filter(is_named).map(Entry::listed));
@@ -76,9 +79,11 @@ fn run(arguments: &Arguments<'_>) -> Result<String, ToolError> {
             objects.len()
         ));
     }
-    notes.extend(
-        table.iter().map(|it| format!("ivd__describe_table gives the columns of {}.", it.name)),
-    );
+    if let Some(table) = &table {
+        let filters = database.catalog.standing_filters(table.id, Some(STORAGE_PREFIX));
+        notes.extend(database.filter_note(table, &filters));
+        notes.push(format!("ivd__describe_table gives the columns of {}.", table.name));
+    }
     notes.extend(source_note(&mut entries, offset));
     notes.extend(database.notes(&[Part::Objects]));
     let (database, found) = (&database.summary.database, !entries.is_empty());
@@ -91,6 +96,16 @@ fn named_column(database: &Database, typed: &str) -> Result<Option<(Table, Colum
     let Some(subject) = database.find(table)? else { return Ok(None) };
     let columns = database.catalog.columns(subject.table.id);
     Ok(find_column(&columns, column)?.map(|column| (subject.table, column.clone())))
+}
+
+/// Those that say more than an enum's members do.
+fn codes(database: &Database, table: &Table, column: &Column) -> Vec<String> {
+    let mut lists = database.catalog.codes(table.id, Some(STORAGE_PREFIX));
+    lists.retain(|list| {
+        let has_labels = list.codes.iter().any(|code| code.label.is_some());
+        list.column == column.name && (has_labels || column.enum_values.is_none())
+    });
+    lists.iter().map(spell_codes).collect()
 }
 
 fn search(database: &Database, typed: &str) -> Vec<Hit> {

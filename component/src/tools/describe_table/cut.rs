@@ -1,8 +1,7 @@
 //! Pages the lists of a description, and cuts them to the size that a result may have.
 
-use super::Request;
+use super::found::Found;
 use super::sections::Section;
-use crate::rows::MAX_RESULT_BYTES;
 use crate::to_json;
 use serde::Serialize;
 
@@ -56,8 +55,8 @@ pub trait Draft {
     fn text(&self) -> String;
 }
 
-/// `referrers` is how many rows `references_in` has in all, of which the draft has one page.
-pub fn finish(draft: &mut dyn Draft, request: &Request, referrers: u32) -> String {
+pub fn finish(draft: &mut dyn Draft, found: &Found<'_>, max_bytes: usize) -> String {
+    let (request, referrers) = (found.request, found.facts.references_in_total);
     // The host has paged `references_in`.
     let is_skipped =
         |section| section != Section::ReferencesIn && request.sections.is_paged(section);
@@ -67,13 +66,13 @@ pub fn finish(draft: &mut dyn Draft, request: &Request, referrers: u32) -> Strin
         }
     }
     let text = draft.text();
-    if text.len() <= MAX_RESULT_BYTES {
+    if text.len() <= max_bytes {
         return text;
     }
     let mut lists: Vec<_> = draft.lists().into_iter().map(|list| (list.sizes(), list)).collect();
     let bytes: Vec<usize> = lists.iter().map(|(sizes, _)| sizes.iter().sum()).collect();
     let rest = text.len().saturating_sub(bytes.iter().sum());
-    let share = largest_share(&bytes, MAX_RESULT_BYTES.saturating_sub(rest + NOTES_BYTES));
+    let share = largest_share(&bytes, max_bytes.saturating_sub(rest + NOTES_BYTES));
 
     let mut notes = Vec::new();
     for (sizes, list) in &mut lists {
@@ -92,7 +91,7 @@ pub fn finish(draft: &mut dyn Draft, request: &Request, referrers: u32) -> Strin
             let next = skipped + kept;
             notes.push(format!(
                 "{name} is cut after row {next} of {total}, to keep the result under \
-                 {MAX_RESULT_BYTES} bytes. Call again with sections [\"{name}\"] and offset {next} \
+                 {max_bytes} bytes. Call again with sections [\"{name}\"] and offset {next} \
                  for the rest."
             ));
         }
@@ -106,7 +105,7 @@ pub fn finish(draft: &mut dyn Draft, request: &Request, referrers: u32) -> Strin
 }
 
 /// The most that one list may take, if the small ones stay whole and the large ones get alike.
-fn largest_share(wanted: &[usize], budget: usize) -> usize {
+pub fn largest_share(wanted: &[usize], budget: usize) -> usize {
     let mut share = 0;
     for step in (0..=budget.max(1).ilog2()).rev().map(|power| 1 << power) {
         if wanted.iter().map(|bytes| *bytes.min(&(share + step))).sum::<usize>() <= budget {

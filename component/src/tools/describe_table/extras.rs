@@ -2,13 +2,14 @@
 
 use super::facts::storage_only;
 use super::sections::{Section, Sections};
-use crate::model::{Column, Index, Trigger};
-use crate::{Database, Subject};
+use crate::model::{CodeList, Column, Index, Trigger};
+use crate::{Database, STORAGE_PREFIX, Subject};
 use ivd_catalog::names::{mentions, same};
 
 /// A view has none of these of its own, so those of a pair come from both halves.
 #[derive(Default)]
 pub struct Extras {
+    pub codes: Vec<CodeList>,
     pub indexes: Vec<Index>,
     pub triggers: Vec<Trigger>,
     pub row_estimate: Option<u64>,
@@ -40,6 +41,7 @@ impl Extras {
         let chosen = |section| halves().filter(move |_| sections.has(section));
         let indexes = chosen(Section::Indexes).flat_map(|table| catalog.indexes(table.id));
         Self {
+            codes: catalog.codes(subject.table.id, Some(STORAGE_PREFIX)),
             indexes: indexes
                 .filter(|it| it.columns.iter().chain(&it.predicate).all(is_shown))
                 .collect(),

@@ -6,19 +6,33 @@ use crate::query::{Referrer, Window};
 use crate::{Database, STORAGE_PREFIX, Subject};
 use ivd_catalog::names::{mentions, position, same};
 
-/// A hub table has thousands.
-pub const REFERRERS_PER_PAGE: u32 = 200;
-
 #[derive(Default)]
 pub struct Facts {
     pub columns: Vec<Column>,
     pub own: Layer,
     /// Empty where the table is no pair.
     pub storage: Layer,
-    /// Each with the view of its target's pair.
-    pub references_out: Vec<(RefTable, Option<String>)>,
+    /// The conditions that rows must meet to count, as the catalog keeps them.
+    pub filters: Vec<String>,
+    pub references_out: Vec<ReferenceOut>,
     pub references_in: Vec<Referrer>,
     pub references_in_total: u32,
+}
+
+pub struct ReferenceOut {
+    pub declared: RefTable,
+    /// Of the target's pair.
+    pub view: Option<String>,
+    /// It holds under any of these, or always where there is none. As the catalog keeps them.
+    pub conditions: Vec<String>,
+}
+
+impl ReferenceOut {
+    /// Its conditions as one piece of SQL.
+    pub fn condition(&self, database: &Database) -> Option<String> {
+        (!self.conditions.is_empty())
+            .then(|| database.spell_condition(&self.conditions.join(" OR ")))
+    }
 }
 
 /// What each half of a pair has of its own.
@@ -30,7 +44,7 @@ pub struct Layer {
 }
 
 impl Facts {
-    pub fn read(database: &Database, subject: &Subject, offset: u32) -> Self {
+    pub fn read(database: &Database, subject: &Subject, referrers: Window) -> Self {
         let (catalog, id) = (&database.catalog, subject.table.id);
         let columns = catalog.columns(id);
         let storage = subject.storage.as_ref().map(|storage| {
@@ -38,18 +52,25 @@ impl Facts {
             layer.hide(&storage_only(catalog.columns(storage.id), &columns));
             layer
         });
-        let with_view = |declared: RefTable| {
+        let conditional = catalog.conditional_relationships(id, Some(STORAGE_PREFIX));
+        let reference = |declared: RefTable| {
             let view = declared.target.and_then(|target| database.view_of(target));
-            (declared, view.map(|view| view.name))
+            let target = view.as_ref().map(|view| view.id).or(declared.target);
+            let own = conditional.iter().filter(|it| {
+                Some(it.target) == target
+                    && it.columns.iter().any(|it| it.column == declared.column)
+            });
+            let conditions = own.filter_map(|it| it.condition.clone()).collect();
+            ReferenceOut { declared, view: view.map(|view| view.name), conditions }
         };
-        let window = Window { offset, limit: REFERRERS_PER_PAGE };
-        let incoming = catalog.referrers(id, Some(STORAGE_PREFIX), window);
+        let incoming = catalog.referrers(id, Some(STORAGE_PREFIX), referrers);
         let outgoing = catalog.ref_tables(id, Some(STORAGE_PREFIX));
         Self {
             columns,
             own: Layer::read(database, id),
             storage: storage.unwrap_or_default(),
-            references_out: outgoing.into_iter().map(with_view).collect(),
+            filters: catalog.standing_filters(id, Some(STORAGE_PREFIX)),
+            references_out: outgoing.into_iter().map(reference).collect(),
             references_in: incoming.referrers,
             references_in_total: incoming.total,
         }

@@ -1,10 +1,10 @@
 //! A description as JSON, with Netsim's keys.
 
-use super::Found;
 use super::cut::{Draft, List, Rows};
+use super::found::Found;
 use super::sections::Section;
-use crate::model::{Attribute, Caption, Column, Index, Part, Trigger};
-use crate::rows::{self, Cell, Row, row};
+use crate::model::{Attribute, Caption, CodeList, Column, Index, Part, Trigger};
+use crate::rows::{self, Row, row};
 use crate::to_json;
 use serde::{Serialize, Serializer};
 
@@ -52,7 +52,7 @@ pub struct Description<'a> {
     #[serde(skip_serializing_if = "Slot::is_out")]
     relations: Listed<'a, 6>,
     #[serde(skip_serializing_if = "Slot::is_out")]
-    references_out: Listed<'a, 3>,
+    references_out: Slot<Vec<ReferenceRow<'a>>>,
     #[serde(skip_serializing_if = "Slot::is_out")]
     references_in: Listed<'a, 2>,
     #[serde(skip_serializing_if = "Slot::is_out")]
@@ -69,12 +69,16 @@ pub struct Description<'a> {
     storage_attributes: Listed<'a, 5>,
     #[serde(skip_serializing_if = "Slot::is_out")]
     storage_localization: Listed<'a, 4>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    standing_filters: Vec<String>,
     #[serde(skip_serializing_if = "Slot::is_out")]
     indexes: Listed<'a, 6>,
     #[serde(skip_serializing_if = "Slot::is_out")]
     triggers: Listed<'a, 5>,
     #[serde(skip_serializing_if = "Slot::is_out")]
     row_estimate: Slot<u64>,
+    #[serde(skip_serializing_if = "Slot::is_out")]
+    codes: Slot<Vec<CodesRow<'a>>>,
     #[serde(skip_serializing_if = "Slot::is_out")]
     enum_values: Listed<'a, 2>,
     #[serde(skip_serializing_if = "Slot::is_out")]
@@ -86,9 +90,9 @@ pub struct Description<'a> {
 }
 
 impl<'a> Description<'a> {
-    pub fn new(found: &'a Found<'a>, notes: Vec<String>) -> Self {
+    pub fn new(found: &'a Found<'a>) -> Self {
         use Section::*;
-        let Found { database, request, subject, facts, extras } = found;
+        let Found { database, request, typed, subject, facts, extras, notes } = found;
         let table = subject.map(|subject| &subject.table);
         let storage_table = subject.and_then(|it| it.storage.as_ref()).map(|it| it.name.as_str());
         let chosen = |section| request.sections.has(section);
@@ -103,7 +107,7 @@ impl<'a> Description<'a> {
         let (own, storage, columns) = (&facts.own, &facts.storage, || facts.columns.iter());
         Self {
             database: &database.summary.database,
-            table_name: table.map_or(&request.table, |table| &table.name),
+            table_name: table.map_or(*typed, |table| &table.name),
             requested_name: storage_table.filter(|_| subject.is_some_and(|it| it.named_storage)),
             found: table.is_some(),
             table: table.map(rows::table),
@@ -124,11 +128,17 @@ impl<'a> Description<'a> {
             }),
             storage_attributes: Slot::of(stored(Attributes), || attributes(&storage.attributes)),
             storage_localization: Slot::of(stored(Localization), || captions(&storage.captions)),
+            standing_filters: facts
+                .filters
+                .iter()
+                .map(|sql| database.spell_condition(sql))
+                .collect(),
             indexes: Slot::of(chosen(Indexes), || Some(extras.indexes.iter().map(index).collect())),
             triggers: Slot::of(chosen(Triggers), || {
                 Some(extras.triggers.iter().map(trigger).collect())
             }),
             row_estimate: Slot::of(chosen(RowEstimate), || extras.row_estimate),
+            codes: Slot::of(chosen(Codes), || Some(extras.codes.iter().map(codes).collect())),
             enum_values: Slot::of(chosen(EnumValues), || {
                 Some(columns().filter_map(members).collect())
             }),
@@ -136,7 +146,7 @@ impl<'a> Description<'a> {
                 Some(columns().filter_map(generated).collect())
             }),
             source: Slot::of(chosen(Source), || extras.source_lines()),
-            notes,
+            notes: notes.clone(),
         }
     }
 }
@@ -152,6 +162,7 @@ impl Draft for Description<'_> {
             (Section::Localization, [self.localization.rows(), self.storage_localization.rows()]),
             (Section::Indexes, [self.indexes.rows(), None]),
             (Section::Triggers, [self.triggers.rows(), None]),
+            (Section::Codes, [self.codes.rows(), None]),
             (Section::EnumValues, [self.enum_values.rows(), None]),
             (Section::GeneratedColumns, [self.generated_columns.rows(), None]),
             (Section::Source, [self.source.rows(), None]),
@@ -177,15 +188,47 @@ fn as_one_text<S: Serializer>(lines: &Slot<Vec<&str>>, serializer: S) -> Result<
     }
 }
 
-fn references_out<'a>(found: &'a Found<'_>) -> Vec<Row<'a, 3>> {
-    let rows = found.facts.references_out.iter().map(|(declared, view)| {
-        row! {
-            "COLUMN_NAME" => &declared.column,
-            "REFERENCED_TABLE" => &declared.target_name,
-            "REFERENCED_VIEW" => Cell::or_null(view.as_deref()),
-        }
+#[derive(Serialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+struct ReferenceRow<'a> {
+    column_name: &'a str,
+    referenced_table: &'a str,
+    referenced_view: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    condition: Option<String>,
+}
+
+fn references_out<'a>(found: &'a Found<'_>) -> Vec<ReferenceRow<'a>> {
+    let rows = found.facts.references_out.iter().map(|it| ReferenceRow {
+        column_name: &it.declared.column,
+        referenced_table: &it.declared.target_name,
+        referenced_view: it.view.as_deref(),
+        condition: it.condition(found.database),
     });
     rows.collect()
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+struct CodesRow<'a> {
+    column_name: &'a str,
+    codes: Vec<Row<'a, 2>>,
+    is_enforced: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    filter_text: Option<&'a str>,
+}
+
+fn codes(list: &CodeList) -> CodesRow<'_> {
+    CodesRow {
+        column_name: &list.column,
+        codes: list
+            .codes
+            .iter()
+            .map(|it| row! { "VALUE" => &it.value, "LABEL" => &it.label })
+            .collect(),
+        is_enforced: list.enforced,
+        filter_text: list.condition.as_deref(),
+    }
 }
 
 fn references_in<'a>(found: &'a Found<'_>) -> Vec<Row<'a, 2>> {

@@ -1,138 +1,117 @@
-//! `ivd__describe_table`: everything about one table.
+//! `ivd__describe_table`: everything about a table, or about a few.
 //!
 //! A call with no options is the server's most common one. It asks the host for nothing, and
 //! allocates nothing, that only an option needs.
 
+mod choice;
 mod cut;
 mod ddl;
 mod extras;
 mod facts;
+mod found;
 mod json;
+mod request;
 mod sections;
 
-use super::describe_object::SOURCE_IS_HIDDEN;
 use crate::model::Part;
-use crate::{Arguments, DATABASE, Database, Parameter, Subject, Tool, ToolError, endpoint};
-use extras::Extras;
-use facts::{Facts, REFERRERS_PER_PAGE};
-use ivd_catalog::model::is_view;
-use sections::{SECTIONS, Section, Sections};
+use crate::rows::MAX_RESULT_BYTES;
+use crate::{Arguments, DATABASE, Database, Subject, Tool, ToolError, to_json, typed_name};
+use found::Found;
+use request::{COLUMNS, FORMAT, LANGUAGE, OFFSET, Request, TABLE, TABLES};
+use sections::SECTIONS;
 
 /// The tool.
 pub const TOOL: Tool = Tool {
     name: "ivd__describe_table",
     title: "Describe a table",
-    description: "Describes one table or view: columns with types, keys, references out and in, \
-        attributes and captions. Call it before you use a table in SQL. For a view X stored in \
-        NS_X it describes X, and the keys are in storage_relations.",
-    parameters: &[TABLE, FORMAT, SECTIONS, LANGUAGE, OFFSET, DATABASE],
+    description: "Describes a table or view: columns, keys, references, codes and filters. Call \
+        it before you use a table in SQL. For a view X stored in NS_X it describes X, and the keys \
+        are in storage_relations.",
+    parameters: &[TABLE, TABLES, COLUMNS, FORMAT, SECTIONS, LANGUAGE, OFFSET, DATABASE],
     run,
 };
 
-const TABLE: Parameter = Parameter::text("table", "The name of a table or view.").required();
-const FORMAT: Parameter = Parameter::choice("format", "ddl is far shorter.", &["json", "ddl"]);
-const LANGUAGE: Parameter = Parameter::text("language", "Only captions in this, such as tr.");
-const OFFSET: Parameter = Parameter::integer(
-    "offset",
-    "Rows to skip: of references_in, or of the only section.",
-    0..=u32::MAX,
-    0,
-);
-
 const NEEDED: &[Part] = &[Part::Tables, Part::Columns, Part::Relations];
-const USED: &[Part] = &[
-    Part::Tables,
-    Part::Columns,
-    Part::Relations,
-    Part::RefTables,
-    Part::Attributes,
-    Part::Localization,
-];
 
-struct Request {
-    /// As typed.
-    table: String,
-    sections: Sections,
-    language: Option<String>,
-    offset: u32,
-}
+/// Each then has at least 9 KB of the result.
+const MAX_TABLES: usize = 10;
+/// For what stands around several descriptions.
+const FRAME_BYTES: usize = 2_000;
 
-impl Request {
-    fn skipped(&self, section: Section) -> u32 {
-        if self.sections.is_paged(section) { self.offset } else { 0 }
-    }
-}
-
-/// All that a description is made of, in either format.
-struct Found<'a> {
-    database: &'a Database,
-    request: &'a Request,
-    subject: Option<&'a Subject>,
-    facts: Facts,
-    extras: Extras,
-}
+/// A name as typed, and the table that it means.
+type Named = (String, Option<Subject>);
 
 fn run(arguments: &Arguments<'_>) -> Result<String, ToolError> {
-    let request = &Request {
-        table: arguments.required_text(&TABLE)?,
-        sections: Sections::chosen(arguments)?,
-        language: arguments.text(&LANGUAGE)?,
-        offset: arguments.integer(&OFFSET)?,
+    let more = arguments.list(&TABLES)?;
+    let first = match more.is_empty() {
+        true => Some(arguments.required_text(&TABLE)?),
+        false => arguments.text(&TABLE)?,
     };
-    let is_ddl = arguments.choice(&FORMAT)? == "ddl";
+    let request = &Request::read(arguments)?;
     let database = &Database::open(arguments)?;
     database.require(NEEDED)?;
 
-    let subject = database.find(&request.table)?;
-    let (subject, facts, extras) = (subject.as_ref(), Facts::default(), Extras::default());
-    let mut found = Found { database, request, subject, facts, extras };
-    let mut notes = match subject {
-        Some(subject) => found.read(subject, is_ddl),
-        None => vec![database.no_such_table(&request.table)],
-    };
-    notes.extend(database.notes(USED));
-
-    let referrers = found.facts.references_in_total;
-    Ok(match is_ddl {
-        true => cut::finish(&mut ddl::Ddl::new(&found, notes), request, referrers),
-        false => cut::finish(&mut json::Description::new(&found, notes), request, referrers),
+    let mut tables = first.map_or(Ok(Vec::new()), |typed| one_or_listed(database, typed))?;
+    if let ([(typed, subject)], []) = (&*tables, &*more) {
+        return Ok(describe(&Found::read(database, request, typed, subject), MAX_RESULT_BYTES));
+    }
+    tables.extend(find_each(database, more)?);
+    let all: Vec<_> = distinct(tables)?;
+    let all: Vec<_> = all.iter().map(|it| Found::read(database, request, &it.0, &it.1)).collect();
+    let texts = describe_together(&all);
+    Ok(match request.is_ddl {
+        true => texts.join("\n"),
+        false => {
+            let database = to_json(&database.summary.database);
+            format!(r#"{{"database":{database},"tables":[{}]}}"#, texts.join(","))
+        }
     })
 }
 
-impl Found<'_> {
-    /// Fills itself in, and gives the notes on what it read.
-    fn read(&mut self, subject: &Subject, is_ddl: bool) -> Vec<String> {
-        let Request { sections, language, .. } = self.request;
-        let offset = self.request.skipped(Section::ReferencesIn);
-        self.facts = Facts::read(self.database, subject, offset);
-        if is_ddl || sections.go_beyond_default() {
-            self.extras = Extras::read(self.database, subject, *sections, &mut self.facts.columns);
+/// A name may hold a comma, so the text is a list only where it names no table and a part does.
+fn one_or_listed(database: &Database, typed: String) -> Result<Vec<Named>, ToolError> {
+    let subject = database.find(&typed)?;
+    if subject.is_none() && typed.contains(',') {
+        let listed = find_each(database, typed_name::split_list(&typed))?;
+        if listed.iter().any(|(_, subject)| subject.is_some()) {
+            return Ok(listed);
         }
-        let mut notes = Vec::from_iter(subject.table.note.clone());
-        if sections.has(Section::ReferencesIn) {
-            notes.extend(paging_note(&self.facts, offset));
-        }
-        notes.extend(language.as_ref().and_then(|it| self.facts.keep_language(it.trim())));
-        if sections.has(Section::Source)
-            && is_view(&subject.table.kind)
-            && !endpoint::shows_source()
-        {
-            notes.push(SOURCE_IS_HIDDEN.to_owned());
-        }
-        notes
     }
+    Ok(vec![(typed, subject)])
 }
 
-fn paging_note(facts: &Facts, offset: u32) -> Option<String> {
-    let (total, next) = (facts.references_in_total, offset.saturating_add(REFERRERS_PER_PAGE));
-    if next < total {
-        Some(format!(
-            "references_in shows rows {} to {next} of {total}. Call again with offset {next} for \
-             the next ones.",
-            offset + 1
-        ))
-    } else {
-        (offset > 0 && offset >= total)
-            .then(|| format!("references_in has {total} rows, and offset {offset} is past them."))
+fn find_each(database: &Database, names: Vec<String>) -> Result<Vec<Named>, ToolError> {
+    let names = names.into_iter().filter(|typed| !typed.is_empty());
+    names.map(|typed| database.find(&typed).map(|subject| (typed, subject))).collect()
+}
+
+fn distinct(tables: Vec<Named>) -> Result<Vec<Named>, ToolError> {
+    let id = |(_, subject): &Named| subject.as_ref().map(|it| it.table.id);
+    let mut kept: Vec<Named> = Vec::new();
+    for table in tables {
+        if id(&table).is_none() || kept.iter().all(|known| id(known) != id(&table)) {
+            kept.push(table);
+        }
+    }
+    if kept.len() > MAX_TABLES {
+        return Err(TABLES.refuse(format_args!("names {} tables", kept.len())));
+    }
+    Ok(kept)
+}
+
+/// Short descriptions stay whole, and the long ones share the rest.
+fn describe_together(all: &[Found<'_>]) -> Vec<String> {
+    let whole: Vec<_> = all.iter().map(|found| describe(found, MAX_RESULT_BYTES)).collect();
+    let sizes: Vec<_> = whole.iter().map(String::len).collect();
+    let share = cut::largest_share(&sizes, MAX_RESULT_BYTES - FRAME_BYTES);
+    let fitted =
+        |(found, text): (_, String)| if text.len() > share { describe(found, share) } else { text };
+    all.iter().zip(whole).map(fitted).collect()
+}
+
+fn describe(found: &Found<'_>, max_bytes: usize) -> String {
+    match found.request.is_ddl {
+        true => cut::finish(&mut ddl::Ddl::new(found), found, max_bytes),
+        false => cut::finish(&mut json::Description::new(found), found, max_bytes),
     }
 }

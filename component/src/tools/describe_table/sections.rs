@@ -6,7 +6,7 @@ use crate::{Arguments, Parameter, ToolError};
 pub const SECTIONS: Parameter = Parameter::list(
     "sections",
     "Only these. default (columns, relations, references_out, references_in, attributes, \
-     localization), indexes, triggers, row_estimate, enum_values, generated_columns, source, all.",
+     localization), indexes, triggers, row_estimate, codes, enum_values, generated_columns, source, all.",
 );
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,13 +20,14 @@ pub enum Section {
     Indexes,
     Triggers,
     RowEstimate,
+    Codes,
     EnumValues,
     GeneratedColumns,
     Source,
 }
 
 /// In the order of [`Section`].
-const NAMES: [&str; 12] = [
+const NAMES: [&str; 13] = [
     "columns",
     "relations",
     "references_out",
@@ -36,6 +37,7 @@ const NAMES: [&str; 12] = [
     "indexes",
     "triggers",
     "row_estimate",
+    "codes",
     "enum_values",
     "generated_columns",
     "source",

@@ -1,14 +1,20 @@
 //! A description as commented DDL. It is for reading: a view is shown as a table, and what the
 //! engines spell each in their own way is in comments.
 
-use super::Found;
+mod keys;
+
 use super::cut::{Draft, List};
 use super::facts::Layer;
+use super::found::Found;
 use super::sections::Section::{self, *};
 use crate::dialect::table_name;
-use crate::model::{Attribute, Column, Constraint, Index, Table, Trigger};
-use ivd_catalog::model::{CHECK, FOREIGN_KEY, PRIMARY_KEY, TABLE, UNIQUE};
+use crate::meaning::spell_codes;
+use crate::model::{Attribute, CodeList, Column, Index, Trigger};
+use crate::rows;
+use ivd_catalog::codes::is_attribute;
+use ivd_catalog::model::{FOREIGN_KEY, TABLE};
 use ivd_catalog::names::same;
+use ivd_catalog::relationships::INACTIVE;
 use ivd_sql::Spelling;
 use serde::Serialize;
 
@@ -25,13 +31,13 @@ pub struct Ddl {
 }
 
 impl Ddl {
-    pub fn new(found: &Found<'_>, notes: Vec<String>) -> Self {
+    pub fn new(found: &Found<'_>) -> Self {
         let mut ddl = Self {
             name: String::new(),
             head: Vec::new(),
             has_columns: false,
             sections: Vec::new(),
-            notes,
+            notes: found.notes.clone(),
         };
         let Some(subject) = found.subject else { return ddl };
         let writer = Writer {
@@ -52,11 +58,11 @@ impl Ddl {
         ddl.head.extend(estimate.map(|rows| format!("About {rows} rows.")));
 
         // The columns' own comments hold these sections.
-        let inline = [ReferencesOut, Localization, EnumValues, GeneratedColumns];
+        let inline = [ReferencesOut, Localization, Codes, EnumValues, GeneratedColumns];
         ddl.has_columns |= inline.into_iter().any(chosen);
         for section in [Columns, Relations, Indexes, Triggers, Attributes, ReferencesIn, Source] {
             if chosen(section) || (section == Columns && ddl.has_columns) {
-                ddl.sections.push((section, writer.lines(section)));
+                ddl.sections.push((section, writer.lines(section, ddl.has_columns)));
             }
         }
         ddl
@@ -129,12 +135,14 @@ impl Writer<'_> {
         [&self.found.facts.own, &self.found.facts.storage].into_iter()
     }
 
-    fn lines(&self, section: Section) -> Vec<Line> {
-        let Found { facts, extras, .. } = self.found;
+    fn lines(&self, section: Section, has_columns: bool) -> Vec<Line> {
+        let Found { database, facts, extras, .. } = self.found;
         match section {
             Columns => facts.columns.iter().map(|column| self.column(column)).collect(),
             Relations => {
-                self.layers().flat_map(|it| &it.constraints).map(|it| self.key(it)).collect()
+                let all = self.layers().flat_map(|it| &it.constraints);
+                let all = all.map(|it| keys::constraint(database, self.spelling, it));
+                all.map(|(sql, comment)| Line(sql, comment)).collect()
             }
             Indexes => extras.indexes.iter().map(|index| self.index(index)).collect(),
             Triggers => extras.triggers.iter().map(trigger).collect(),
@@ -142,7 +150,7 @@ impl Writer<'_> {
                 let owners = self
                     .layers()
                     .flat_map(|it| it.attributes.chunk_by(|a, b| a.column == b.column));
-                owners.map(attributes).collect()
+                owners.filter_map(|rows| attributes(rows, has_columns)).collect()
             }
             ReferencesIn => {
                 let referrers = facts.references_in.iter();
@@ -189,51 +197,29 @@ impl Writer<'_> {
             false => format!(" DEFAULT ({value})"),
         }));
         sql.extend((column.nullable == Some(false)).then_some(" NOT NULL"));
+        sql.extend((rows::flag(&column.extra, "INVISIBLE") == Some(true)).then_some(" INVISIBLE"));
 
         let mut remarks = Vec::from_iter(self.meaning(Some(&column.name), &column.description));
         let keys =
             || self.layers().flat_map(|it| &it.constraints).filter(|it| it.kind == FOREIGN_KEY);
         let is_told = self.found.request.sections.has(Relations)
             && keys().any(|key| key.columns.iter().any(|it| same(&it.name, &column.name)));
-        let references = self.found.facts.references_out.iter();
-        for (declared, view) in references.filter(|it| it.0.column == column.name && !is_told) {
-            remarks.push(format!("-> {}", view.as_ref().unwrap_or(&declared.target_name)));
+        for it in
+            self.found.facts.references_out.iter().filter(|it| it.declared.column == column.name)
+        {
+            let target = it.view.as_ref().unwrap_or(&it.declared.target_name);
+            match it.condition(self.found.database) {
+                Some(condition) => remarks.push(format!("-> {target} when {condition}")),
+                None => remarks.extend((!is_told).then(|| format!("-> {target}"))),
+            }
         }
         remarks.extend(
             column.generated.iter().map(|it| format!("generated {it}").trim_end().to_owned()),
         );
         remarks.extend(column.identity.iter().map(|how| format!("identity {how}")));
-        let is_in_type = column.data_type.as_ref().is_some_and(|it| it.contains('\''));
-        let members = column.enum_values.iter().filter(|_| !is_in_type);
-        remarks.extend(members.map(|values| format!("one of '{}'", values.join("', '"))));
+        let lists = self.found.extras.codes.iter().filter(|list| list.column == column.name);
+        remarks.extend(lists.filter_map(|list| codes(list, column)));
         Line(sql, remarks.join("; "))
-    }
-
-    fn key(&self, key: &Constraint) -> Line {
-        let list = |names: Vec<&String>| {
-            names.iter().map(|name| self.spelling.quote(name)).collect::<Vec<_>>().join(", ")
-        };
-        let columns = list(key.columns.iter().map(|column| &column.name).collect());
-        let sql = match (key.kind.as_str(), &key.referenced_table, &key.check_clause) {
-            (CHECK, _, Some(clause)) => format!("CHECK ({clause})"),
-            (FOREIGN_KEY, Some(target), _) => {
-                let far: Option<_> = key.columns.iter().map(|it| it.referenced.as_ref()).collect();
-                let far = far.map(|names| format!(" ({})", list(names))).unwrap_or_default();
-                format!("FOREIGN KEY ({columns}) REFERENCES {}{far}", self.table_name(target))
-            }
-            (PRIMARY_KEY | UNIQUE, ..) => format!("{} ({columns})", key.kind),
-            _ => return comment(format!("{} {} {columns}", key.kind, key.name)),
-        };
-        Line(sql, String::new())
-    }
-
-    /// View first.
-    fn table_name(&self, name: &str) -> String {
-        let database = self.found.database;
-        match <[Table; 1]>::try_from(database.catalog.lookup(name)) {
-            Ok([table]) => table_name(self.spelling, &database.subject(table).table),
-            Err(_) => self.spelling.quote(name).into_owned(),
-        }
     }
 
     /// A comment, since an index may be one that the engine made for a key, or of a kind of its own.
@@ -241,6 +227,7 @@ impl Writer<'_> {
         let unique = if index.unique { "UNIQUE " } else { "" };
         let mut text = format!("{unique}INDEX {} ({})", index.name, index.columns.join(", "));
         text.extend(index.predicate.iter().map(|condition| format!(" WHERE {condition}")));
+        text.extend((rows::flag(&index.extra, INACTIVE) == Some(true)).then_some(" (inactive)"));
         comment(text)
     }
 }
@@ -250,8 +237,26 @@ fn trigger(trigger: &Trigger) -> Line {
     comment(format!("TRIGGER {} {}{state}", trigger.name, trigger.fires))
 }
 
-/// Those of the table, or of one column.
-fn attributes(rows: &[Attribute]) -> Line {
+/// There is nothing to add to a type that lists them all, as MySQL's enums do.
+fn codes(list: &CodeList, column: &Column) -> Option<String> {
+    let has_labels = list.codes.iter().any(|code| code.label.is_some());
+    if has_labels || (!list.enforced && column.enum_values.is_none()) || list.condition.is_some() {
+        return Some(format!("codes {}", spell_codes(list)));
+    }
+    let values = || list.codes.iter().map(|code| &code.value);
+    let are_numbers = column.enum_values.is_none() && values().all(|it| it.parse::<i64>().is_ok());
+    let literal = |value: &String| match are_numbers {
+        true => value.clone(),
+        false => format!("'{}'", value.replace('\'', "''")),
+    };
+    let is_in_type = column.data_type.as_ref().is_some_and(|it| it.contains('\''));
+    (!is_in_type)
+        .then(|| format!("one of {}", values().map(literal).collect::<Vec<_>>().join(", ")))
+}
+
+/// Those of the table, or of one column, less the codes that the column's own line has.
+fn attributes(rows: &[Attribute], has_columns: bool) -> Option<Line> {
+    let is_told = |it: &Attribute| has_columns && it.column.is_some() && is_attribute(&it.name);
     let spell = |it: &Attribute| {
         let mut text = it.name.clone();
         text.extend(it.value.iter().map(|value| format!("={value}")));
@@ -259,5 +264,6 @@ fn attributes(rows: &[Attribute]) -> Line {
         text
     };
     let owner = rows.first().and_then(|it| it.column.as_deref()).unwrap_or("attributes");
-    comment(format!("{owner}: {}", rows.iter().map(spell).collect::<Vec<_>>().join("; ")))
+    let texts: Vec<_> = rows.iter().filter(|it| !is_told(it)).map(spell).collect();
+    (!texts.is_empty()).then(|| comment(format!("{owner}: {}", texts.join("; "))))
 }
