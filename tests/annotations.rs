@@ -132,6 +132,22 @@ fn a_change_is_taken_up_and_a_broken_file_keeps_the_last_good_one() {
 }
 
 #[test]
+fn a_file_that_is_rewritten_with_the_same_size_and_time_is_read() {
+    for (name, text) in
+        [("a.toml", "table.siparis.description = 'bir'"), ("a.csv", "table,comment\nsiparis,bir")]
+    {
+        let server = annotated(name, text).serve();
+        let description = || server.describe("siparis")["table"]["DESCRIPTION"].clone();
+        assert_eq!(description(), "bir");
+        let file = std::fs::File::options().write(true).open(server.site.path(name)).unwrap();
+        let time = file.metadata().unwrap().modified().unwrap();
+        server.site.write(name, text.replace("bir", "iki"));
+        file.set_modified(time).unwrap();
+        assert_eq!(description(), "iki");
+    }
+}
+
+#[test]
 fn check_names_what_is_broken_or_matches_nothing() {
     for (file, content, problem) in [
         (
@@ -153,7 +169,11 @@ fn check_names_what_is_broken_or_matches_nothing() {
         ("a.csv", "table,column,description\nsiparis,f,one, two", "line 2: the row has more cells"),
         ("a.csv", "table,column,descripton\nsiparis,f,x", "did you mean \"description\"?"),
         ("a.csv", "siparis,f,x", "no header"),
+        ("a.csv", "table,column,about\nsiparis,f,x", "these headings are ignored: \"about\""),
+        ("a.toml", "[term.x]\ntables = 'x_*'", "line 2: no table fits the pattern x_*"),
     ] {
-        assert_has(annotated(file, content).run(&["check"]).stdout, &[problem]);
+        let check = annotated(file, content).run(&["check"]);
+        assert!(!check.ok, "{check:?}");
+        assert_has(check.stdout, &[problem]);
     }
 }

@@ -53,6 +53,17 @@ fn every_sample_config_is_valid() {
 }
 
 #[test]
+fn the_sample_with_patterns_fits_its_firms() {
+    let page = Page::named("docs/annotations.md");
+    let sample = page.blocks("toml firms")[0];
+    let schema = include_str!("../fixtures/compat/annotations-2/schema.sql");
+    let site =
+        Site::new().file("a.toml", sample).sqlite("DB", schema).with("annotations = 'a.toml'");
+    let check = site.run(&["check"]);
+    assert!(check.ok, "{check:?}");
+}
+
+#[test]
 fn every_sample_of_annotations_fits_its_tables() {
     let pages = Page::all();
     for (info, file) in [("toml annotations", "notes.toml"), ("csv", "notes.csv")] {

@@ -7,6 +7,9 @@ use std::path::PathBuf;
 
 const SCHEMA: &str = include_str!("../../assets/demo.sql");
 const CONFIG: &str = include_str!("../../assets/demo.toml");
+/// The files that the config names.
+const FILES: &[(&str, &str)] =
+    &[("annotations.toml", include_str!("../../assets/demo-annotations.toml"))];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,6 +24,9 @@ pub async fn run(args: Args) -> Result<()> {
     let folder = tempfile::Builder::new().prefix("ivd-mcp-demo").tempdir()?;
     let script = format!("PRAGMA synchronous = OFF; BEGIN; {SCHEMA} COMMIT;");
     rusqlite::Connection::open(folder.path().join("demo.db"))?.execute_batch(&script)?;
+    for (name, text) in FILES {
+        std::fs::write(folder.path().join(name), text)?;
+    }
     let config = folder.path().join("demo.toml");
     std::fs::write(&config, CONFIG)?;
     let files = Files { config: Some(config), component: args.component };

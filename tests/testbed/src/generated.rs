@@ -35,9 +35,14 @@ fn column_of(table: usize, column: usize) -> (String, &'static str) {
     (format!("{}_{field}", AREAS[(table + round + column * 7) % AREAS.len()]), data_type)
 }
 
+/// The name of a column of table number `at`, from the third on.
+pub fn column_name(at: usize, column: usize) -> String {
+    column_of(at, column).0
+}
+
 /// The name of the last column of table number `at`.
 pub fn last_column(at: usize) -> String {
-    column_of(at, COLUMNS - 1).0
+    column_name(at, COLUMNS - 1)
 }
 
 /// The table that table number `at` refers to. They form a tree under number 0.

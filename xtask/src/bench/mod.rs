@@ -1,5 +1,6 @@
 //! `cargo xtask bench`. Each section measures one thing, and gives its figures as Markdown.
 
+mod annotations;
 pub mod load;
 mod loading;
 mod packed;
@@ -23,6 +24,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("tools", tools::run),
     ("loading", loading::run),
     ("schema-files", schema_file::run),
+    ("annotations", annotations::run),
     ("swapping", swapping::run),
     ("packed", packed::run),
 ];
