@@ -1,32 +1,12 @@
-//! What the operator says of the data, beyond descriptions and references.
+//! What the data means: a snapshot's codes, standing filters, conditions and terms.
 
-use crate::model::WHEN;
+use crate::codes::CodeList;
 use crate::model::{AnnotatedReference, Value, WHEN};
+use crate::names::same;
 use crate::relationships::Relationship;
+pub use crate::supplement::{ArchivedTerm, StandingFilter, Term};
 use crate::{SnapshotRef, condition};
-use rkyv::{Archive, Deserialize, Serialize};
-
-/// A condition that a table's rows must meet to count, such as not being cancelled.
-#[derive(Archive, Serialize, Deserialize, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct StandingFilter {
-    /// As the catalog spells it.
-    pub table: String,
-    /// In the form that [`crate::condition`] reads.
-    pub condition: String,
-}
-
-/// A business word, such as "net revenue".
-#[derive(Archive, Serialize, Deserialize, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Term {
-    /// As the operator wrote it.
-    pub name: String,
-    /// Other words for the same.
-    pub synonyms: Vec<String>,
-    /// What it means, or how it is worked out.
-    pub definition: Option<String>,
-    /// The tables that hold it, as the catalog spells them.
-    pub tables: Vec<String>,
-}
+use rkyv::rancor::{Panic, ResultExt};
 
 impl AnnotatedReference {
     /// What a row must meet for the reference to hold, in the form that [`crate::condition`] reads.
@@ -39,6 +19,30 @@ impl AnnotatedReference {
 }
 
 impl SnapshotRef {
+    /// The codes of a table's columns, in column order. With a prefix, a view's columns also have
+    /// those of their storage columns.
+    pub fn codes(&self, table: u32, prefix: Option<&str>) -> Vec<CodeList> {
+        let Some(own) = self.table(table) else { return Vec::new() };
+        let lists_of = |id: u32| {
+            rkyv::deserialize::<Vec<CodeList>, Panic>(&self.codes[id as usize]).always_ok()
+        };
+        let mut lists = lists_of(table);
+        let Some(storage) = self.storage_of(table, prefix) else { return lists };
+        for stored in lists_of(storage) {
+            let Some(at) = own.column_position(&stored.column) else { continue };
+            let is_twin = |it: &&mut CodeList| {
+                same(&it.column, &stored.column) && it.condition == stored.condition
+            };
+            match lists.iter_mut().find(is_twin) {
+                Some(list) => list.merge(&stored),
+                None => lists.push(CodeList { column: own.columns[at].name.to_string(), ..stored }),
+            }
+        }
+        lists
+            .sort_by_cached_key(|list| (own.column_position(&list.column), list.condition.clone()));
+        lists
+    }
+
     /// The conditions that a table's rows must all meet to count. With a prefix, a view also has
     /// those of its storage table that it has the columns for.
     pub fn standing_filters(&self, table: u32, prefix: Option<&str>) -> Vec<&str> {

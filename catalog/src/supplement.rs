@@ -1,6 +1,5 @@
 //! What is known of a database beside its [`Catalog`](crate::Catalog).
 
-use crate::meaning::{StandingFilter, Term};
 use crate::types::TypeSystem;
 use rkyv::{Archive, Deserialize, Serialize};
 
@@ -82,6 +81,28 @@ pub struct RejectedReference {
     pub column: String,
     /// The table that it does not refer to. With none, it refers to nothing.
     pub target: Option<String>,
+}
+
+/// A condition that a table's rows must meet to count, such as not being cancelled.
+#[derive(Archive, Serialize, Deserialize, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct StandingFilter {
+    /// As the catalog spells it.
+    pub table: String,
+    /// In the form that [`crate::condition`] reads.
+    pub condition: String,
+}
+
+/// A business word, such as "net revenue".
+#[derive(Archive, Serialize, Deserialize, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Term {
+    /// As the operator wrote it.
+    pub name: String,
+    /// Other words for the same.
+    pub synonyms: Vec<String>,
+    /// What it means, or how it is worked out.
+    pub definition: Option<String>,
+    /// The tables that hold it, as the catalog spells them.
+    pub tables: Vec<String>,
 }
 
 impl Supplement {

@@ -6,12 +6,9 @@
 mod checks;
 mod text;
 
-use crate::model::{CHECK, Column, Field, Table, Value};
-use crate::model::{ENFORCED, VALIDATED};
-use crate::names::same;
-use crate::{Catalog, SnapshotRef};
+use crate::Catalog;
+use crate::model::{CHECK, Column, ENFORCED, Field, Table, VALIDATED, Value};
 pub use checks::listed_values;
-use rkyv::rancor::{Panic, ResultExt};
 use rkyv::{Archive, Deserialize, Serialize};
 use std::collections::{BTreeMap, HashMap};
 pub use text::{format, parse};
@@ -107,7 +104,7 @@ fn is_waiver(field: &Field) -> bool {
 
 impl CodeList {
     /// Takes in a list of less authority on labels. What the engine enforces decides the values.
-    fn merge(&mut self, other: &Self) {
+    pub(crate) fn merge(&mut self, other: &Self) {
         let labels = |list: &Self| -> HashMap<_, _> {
             list.codes.iter().map(|it| (it.value.clone(), it.label.clone())).collect()
         };
@@ -121,32 +118,6 @@ impl CodeList {
             code.label = [&own, &theirs].iter().find_map(|it| it.get(&code.value)?.clone());
         }
         self.enforced |= other.enforced;
-    }
-}
-
-impl SnapshotRef {
-    /// The codes of a table's columns, in column order. With a prefix, a view's columns also have
-    /// those of their storage columns.
-    pub fn codes(&self, table: u32, prefix: Option<&str>) -> Vec<CodeList> {
-        let Some(own) = self.table(table) else { return Vec::new() };
-        let lists_of = |id: u32| {
-            rkyv::deserialize::<Vec<CodeList>, Panic>(&self.codes[id as usize]).always_ok()
-        };
-        let mut lists = lists_of(table);
-        let Some(storage) = self.storage_of(table, prefix) else { return lists };
-        for stored in lists_of(storage) {
-            let Some(at) = own.column_position(&stored.column) else { continue };
-            let is_twin = |it: &&mut CodeList| {
-                same(&it.column, &stored.column) && it.condition == stored.condition
-            };
-            match lists.iter_mut().find(is_twin) {
-                Some(list) => list.merge(&stored),
-                None => lists.push(CodeList { column: own.columns[at].name.to_string(), ..stored }),
-            }
-        }
-        lists
-            .sort_by_cached_key(|list| (own.column_position(&list.column), list.condition.clone()));
-        lists
     }
 }
 
