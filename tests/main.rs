@@ -26,6 +26,7 @@ mod freshness;
 mod hiding;
 mod http;
 mod ivd_views;
+mod learning;
 mod manual;
 mod master;
 mod meaning;

@@ -26,6 +26,8 @@ pub struct Options {
     pub annotations: Vec<PathBuf>,
     pub annotations_encoding: Option<&'static encoding_rs::Encoding>,
     pub dictionary: Option<DictionaryChoice>,
+    /// Folders or files of queries to learn from.
+    pub saved_sql: Vec<PathBuf>,
     /// The operator's own SQL, by the key of the `IVD$` view that it replaces.
     pub queries: BTreeMap<&'static str, String>,
 }
@@ -57,6 +59,7 @@ impl Default for Options {
             annotations: Vec::new(),
             annotations_encoding: None,
             dictionary: None,
+            saved_sql: Vec::new(),
             queries: BTreeMap::new(),
         }
     }

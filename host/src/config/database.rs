@@ -71,7 +71,7 @@ pub fn read_options(section: &mut Section<'_>) -> Options {
             .unwrap_or_default(),
         annotations_encoding: section.checked(
             "annotations_encoding",
-            "The encoding of annotation files that are not UTF-8, such as windows-1254.",
+            "The encoding of annotation and SQL files that are not UTF-8, such as windows-1254.",
             |label: String| {
                 encoding_rs::Encoding::for_label_no_replacement(label.as_bytes())
                     .ok_or("is no encoding; Turkish Windows uses \"windows-1254\"")
@@ -81,6 +81,9 @@ pub fn read_options(section: &mut Section<'_>) -> Options {
             "dictionary",
             "Read the application's own dictionary tables: odoo, frappe, idempiere, or a TOML file of queries. Default: none.",
         ),
+        saved_sql: section
+            .optional("saved_sql", "Folders of .sql files, which teach joins and serve as examples.")
+            .unwrap_or_default(),
         queries: section
             .table("queries", "SQL that stands in for IVD$ views.", |queries| {
                 let given =

@@ -108,7 +108,7 @@ impl<'a> Parameters<'a> {
             false => format!("has the unknown parameter {}", name.escape_debug()),
         };
         let name = letters(name);
-        let slips = if name.len() < 6 { 1 } else { 2 };
+        let slips = if name.len() < 8 { 1 } else { 2 };
         let distances = self.known.iter().map(|it| (strsim::osa_distance(&name, &letters(it)), it));
         match distances.min().filter(|(distance, _)| *distance <= slips) {
             Some((_, near)) => Err(format!("{unknown}; use {near}, or leave it out")),

@@ -1,9 +1,11 @@
 //! Makes one record's snapshot: the engine's own catalog, the `IVD$` views over it, and
-//! annotations over both, the application's and then the operator's. All of it blocks.
+//! annotations over both, the application's and then the operator's. It adds what people's SQL
+//! teaches. All of it blocks.
 
 pub mod annotations;
 pub mod dictionary;
 mod lazy_connection;
+mod learning;
 mod metadata;
 mod overlay;
 mod view_row;
@@ -16,6 +18,7 @@ use annotations::Annotations;
 use dictionary::Dictionary;
 use ivd_catalog::{Catalog, Snapshot, Supplement};
 pub use lazy_connection::LazyConnection;
+use learning::Learner;
 use metadata::{MetadataPlan, MetadataRows};
 use std::sync::Arc;
 
@@ -24,6 +27,7 @@ pub struct Loader {
     connection: LazyConnection,
     dictionary: Option<Dictionary>,
     annotations: Annotations,
+    learner: Learner,
     seen: Option<Seen>,
     /// The digest of the last [`Loaded`].
     published: Option<Version>,
@@ -50,7 +54,7 @@ struct Reading {
 /// A new snapshot.
 pub struct Loaded {
     pub snapshot: Snapshot,
-    /// Broken annotation files, and annotations that match nothing.
+    /// Files and folders that are broken, and annotations that match nothing.
     pub annotation_problems: Vec<String>,
     /// What else was skipped, such as a statement of a schema file.
     pub warnings: Vec<String>,
@@ -64,6 +68,7 @@ impl Loader {
             connection: LazyConnection::new(config.target()),
             dictionary,
             annotations,
+            learner: Learner::new(&config.options),
             seen: None,
             published: None,
             config,
@@ -76,14 +81,16 @@ impl Loader {
 
     /// Probes the database, and loads it if it has changed or was never loaded.
     pub fn revalidate(&mut self) -> Result<Option<Loaded>> {
-        if self.annotations.refresh() | self.dictionary.as_mut().is_some_and(Dictionary::refresh) {
+        let has_new_dictionary = self.dictionary.as_mut().is_some_and(Dictionary::refresh);
+        if has_new_dictionary | self.annotations.refresh() | self.learner.refresh() {
             self.seen = None;
         }
         let (config, dictionary, seen) = (&self.config, self.dictionary.as_ref(), &mut self.seen);
         let read = self.connection.run(|connection, number| {
             read_if_changed(config, dictionary, seen, connection, number)
         })?;
-        let Some(Reading { mut catalog, mut supplement, warnings, metadata, seen }) = read else {
+        let Some(Reading { mut catalog, mut supplement, mut warnings, metadata, seen }) = read
+        else {
             return Ok(None);
         };
 
@@ -94,8 +101,10 @@ impl Loader {
         }
         let application =
             dictionary.zip(metadata.dictionary).map(|(it, rows)| it.annotations(rows));
-        let annotation_problems =
+        let mut annotation_problems =
             self.annotations.apply(&mut catalog, &mut supplement, application.as_ref())?;
+        annotation_problems.extend_from_slice(self.learner.problems());
+        warnings.extend(self.learner.apply(&catalog, &mut supplement)?);
         let snapshot = Snapshot::build_with(catalog, supplement)?;
         self.seen = Some(seen);
         // A probe may give a false alarm. What is built on the last snapshot then stays good.

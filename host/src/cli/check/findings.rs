@@ -3,7 +3,7 @@
 use super::report::{Report, count};
 use crate::config::database::{CatalogMode, Database};
 use ivd_catalog::model::{FOREIGN_KEY, Gap, Mode, Part, Table, is_view};
-use ivd_catalog::{Catalog, TableFinder};
+use ivd_catalog::{Catalog, Supplement, TableFinder};
 use ivd_databases::loader::dictionary;
 use ivd_databases::loader::views::VIEWS;
 use std::collections::BTreeSet;
@@ -45,6 +45,16 @@ pub fn add(report: &mut Report, database: &Database, catalog: &Catalog) {
         if ["firebird", "postgresql"].contains(&catalog.engine.as_str()) {
             report.line("mend", "name its character set in the URL, such as ?charset=WIN1254");
         }
+    }
+}
+
+/// What views, routines, triggers and saved queries have taught.
+pub fn add_learned(report: &mut Report, supplement: &Supplement) {
+    let (joins, examples) = (supplement.learned_joins.len(), supplement.saved_queries.len());
+    if joins + examples > 0 {
+        let (joins, examples) =
+            (count(joins, "join", "joins"), count(examples, "example", "examples"));
+        report.line("learned", format_args!("{joins} and {examples} from SQL"));
     }
 }
 

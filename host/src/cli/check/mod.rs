@@ -90,6 +90,7 @@ async fn examine(
                 let catalog = loaded.snapshot.thaw();
                 idle_patterns.lock().retain(|pattern| !Visibility::fits_any(pattern, &catalog));
                 findings::add(&mut report, &database, &catalog);
+                findings::add_learned(&mut report, &loaded.snapshot.thaw_supplement());
                 loaded.warnings.iter().for_each(|warning| report.warning(warning));
                 loaded.annotation_problems.iter().for_each(|problem| report.error(problem));
             }),
