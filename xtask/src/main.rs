@@ -1,6 +1,7 @@
 //! The project's automation: `cargo xtask --help`.
 
 mod bench;
+mod check_sql;
 mod component;
 mod dist;
 mod docs;
@@ -8,7 +9,6 @@ mod lint;
 mod notices;
 mod recall;
 mod soak;
-mod spider_sql;
 mod test;
 mod wasmtime_serve;
 
@@ -34,8 +34,8 @@ enum Task {
     Spider(spider::Options),
     /// Measure the same on BEAVER's real databases.
     Beaver(beaver::Options),
-    /// Measure ivd__check_sql on Spider's reference queries.
-    SpiderSql(spider_sql::Options),
+    /// Measure ivd__check_sql on public queries, with real engines as the judges.
+    CheckSql(check_sql::Options),
     /// Compare a packed component on `wasmtime serve` with the live host.
     WasmtimeServe(wasmtime_serve::Options),
 }
@@ -50,7 +50,7 @@ fn main() -> anyhow::Result<()> {
         Task::Bench(options) => bench::run(&options),
         Task::Spider(options) => spider::run(&options),
         Task::Beaver(options) => beaver::run(&options),
-        Task::SpiderSql(options) => spider_sql::run(&options),
+        Task::CheckSql(options) => check_sql::run(&options),
         Task::WasmtimeServe(options) => wasmtime_serve::run(&options),
     }
 }
