@@ -133,6 +133,7 @@ fn syntax(server: &Server<'_>) -> Syntax {
     let lexis = Lexis {
         name_quotes: if server.dialect == "firebird-1" { "" } else { "\"" },
         text_prefixes: "QX",
+        radixes: &[16],
         parameter_marks: "",
         has_plain_names_only: true,
         longest_name: Some(63),

@@ -161,6 +161,7 @@ fn syntax(server: &Server<'_>) -> Syntax {
     let lexis = Lexis {
         name_quotes: if has_mode("ANSI_QUOTES") { "`\"" } else { "`" },
         text_prefixes: "BNX",
+        radixes: &[2, 16],
         parameter_marks: "",
         has_plain_names_only: false,
         longest_name: None,

@@ -121,6 +121,7 @@ fn syntax(server: &Server<'_>) -> Syntax {
     let lexis = Lexis {
         name_quotes: "\"",
         text_prefixes: "BENUX",
+        radixes: &[2, 8, 16],
         parameter_marks: "$",
         has_plain_names_only: false,
         longest_name: None,

@@ -128,6 +128,7 @@ fn syntax(server: &Server<'_>) -> Syntax {
     let lexis = Lexis {
         name_quotes: "\"`[",
         text_prefixes: "X",
+        radixes: &[16],
         parameter_marks: "?@$",
         has_plain_names_only: false,
         longest_name: None,

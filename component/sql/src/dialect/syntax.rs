@@ -25,6 +25,8 @@ pub struct Lexis {
     pub name_quotes: &'static str,
     /// Letters that may stand before a text's quote.
     pub text_prefixes: &'static str,
+    /// The bases that a number may have, besides 10.
+    pub radixes: &'static [u32],
     /// The marks before the name or number of a parameter or variable.
     pub parameter_marks: &'static str,
     /// A name with letters beyond ASCII needs quotes.

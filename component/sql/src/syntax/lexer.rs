@@ -199,7 +199,8 @@ impl<'a> Lexer<'a> {
     }
 
     fn numeric(&self, rest: &str) -> (Kind, usize) {
-        let (length, word) = (number(rest), run(rest, is_name_part));
+        let is_foreign = radix(rest).is_some_and(|it| !self.lexis.radixes.contains(&it));
+        let (length, word) = (if is_foreign { 1 } else { number(rest) }, run(rest, is_name_part));
         let is_whole = !rest[length..].starts_with(is_name_part);
         match self.lexis.letter_after_number {
             LetterAfterNumber::Name if word > length || rest[..word].contains('_') => {
