@@ -2,14 +2,16 @@
 
 use super::{SHOP, check};
 use crate::support::*;
-use ivd_testbed::databases::{firebird, mysql, postgres};
+use ivd_testbed::databases::firebird::{self, Version};
+use ivd_testbed::databases::{Database, mariadb, mysql, postgres};
 
 const COMMON: &str = include_str!("cases/common.sql");
+const SYNTAX: &str = include_str!("cases/syntax.sql");
 const MIXED: &str = r#"CREATE TABLE "Mixed" ("Size" INTEGER, "Ölçü" INTEGER"#;
 
 /// `prepare` gives the engine's complaint, if it has one.
 fn assert_agrees(server: &Endpoint, own: &str, prepare: impl Fn(&str) -> Option<String>) {
-    let lines = COMMON.lines().chain(own.lines());
+    let lines = [COMMON, SYNTAX, own].into_iter().flat_map(str::lines);
     let (mut differences, mut counts) = (Vec::new(), [0, 0]);
     for sql in lines.filter(|line| !line.is_empty() && !line.starts_with("--")) {
         let (complaint, verdict) = (prepare(sql), check(server, sql));
@@ -29,8 +31,22 @@ fn serve_url(url: &str) -> Served {
 }
 
 #[test]
-fn it_agrees_with_firebird() {
-    let database = firebird::database().unwrap();
+fn it_agrees_with_firebird_3() {
+    assert_agrees_with_firebird(Version::V3);
+}
+
+#[test]
+fn it_agrees_with_firebird_4() {
+    assert_agrees_with_firebird(Version::V4);
+}
+
+#[test]
+fn it_agrees_with_firebird_5() {
+    assert_agrees_with_firebird(Version::V5);
+}
+
+fn assert_agrees_with_firebird(version: Version) {
+    let database = firebird::Server::shared(version).unwrap().create("UTF8", 3).unwrap();
     let script = format!(
         "{SHOP} {MIXED});
         CREATE SEQUENCE sale_number;
@@ -74,9 +90,17 @@ fn it_agrees_with_postgresql() {
 
 #[test]
 fn it_agrees_with_mysql() {
-    let database = mysql::database().unwrap();
+    assert_agrees_with_mysql(&*mysql::database().unwrap(), include_str!("cases/mysql.sql"));
+}
+
+#[test]
+fn it_agrees_with_mariadb() {
+    assert_agrees_with_mysql(&*mariadb::database().unwrap(), "");
+}
+
+fn assert_agrees_with_mysql(database: &dyn Database, own: &str) {
     database.execute(&format!("{SHOP} {});", MIXED.replace('"', "`"))).unwrap();
-    assert_agrees(&serve_url(&database.url()), include_str!("cases/mysql.sql"), |sql| {
+    assert_agrees(&serve_url(&database.url()), own, |sql| {
         let script = format!("PREPARE it FROM '{}';", sql.replace('\'', "''"));
         database.execute(&script).err().map(|it| it.to_string())
     });

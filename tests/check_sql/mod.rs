@@ -2,6 +2,7 @@
 
 mod engines;
 mod limits;
+mod warnings;
 
 use crate::support::*;
 
@@ -45,7 +46,7 @@ fn a_netsim_catalog_is_read_view_first() {
     assert_eq!(told("SELECT YETKI FROM HESAP"), ["error -"]);
     assert_eq!(told("SELECT YETKY FROM NS_HESAP"), ["error -", r#"warning ["HESAP"]"#]);
     assert_eq!(told("SELECT TOPLAM FROM SP_HESAP_OZETI"), ["unchecked -"]);
-    assert!(told("SELECT 1 FROM NS_SAYAC, NS_IZ").is_empty());
+    assert!(told("SELECT 1 FROM NS_SAYAC CROSS JOIN NS_IZ").is_empty());
 
     let join = "SELECT 1 FROM SIPARIS s JOIN HESAP h ON h.HESAP_NO =";
     assert!(told(&format!("{join} s.HESAP_NO")).is_empty());

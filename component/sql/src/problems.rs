@@ -9,6 +9,7 @@ pub(crate) const STEPS_TO_ASK_THE_CATALOG: usize = 10_000;
 
 /// Whoever has more mends these first, and asks again.
 const MAX_OF_A_SEVERITY: usize = 20;
+const MAX_NOTES: usize = 20;
 
 /// How sure a problem is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -59,6 +60,7 @@ fn is_unknown(place: &u64) -> bool {
 #[derive(Default)]
 pub struct Problems {
     found: Vec<Problem>,
+    notes: Vec<String>,
     overflowed: bool,
     closed: bool,
     steps: usize,
@@ -132,14 +134,22 @@ impl Problems {
         self.found.iter().any(|problem| problem.severity == Severity::Error)
     }
 
-    /// Says so, where some problems are left out.
-    pub fn overflow_note(&self) -> Option<String> {
-        self.overflowed.then(|| {
+    /// Says something that is no problem.
+    pub(crate) fn note(&mut self, text: String) {
+        if self.notes.len() < MAX_NOTES && !self.notes.contains(&text) {
+            self.notes.push(text);
+        }
+    }
+
+    /// What else there is to say, as that some problems are left out.
+    pub fn notes(&self) -> Vec<String> {
+        let overflow = self.overflowed.then(|| {
             format!(
                 "Only the first {MAX_OF_A_SEVERITY} problems of each severity are listed. Mend \
                  them, and check again."
             )
-        })
+        });
+        self.notes.iter().cloned().chain(overflow).collect()
     }
 
     /// Errors first, and then in the order of the text.

@@ -1,6 +1,8 @@
 //! What a check asks of a catalog.
 #![allow(missing_docs, reason = "a field with no comment is as in the catalog's model")]
 
+use ivd_catalog::codes::CodeList;
+use ivd_catalog::families::Families;
 use ivd_catalog::relationships::{Relationship, UniqueKey};
 use ivd_catalog::types::{DataType, Signature};
 
@@ -28,6 +30,18 @@ pub trait Schema {
 
     /// Those of a table or its pair, the primary key first.
     fn unique_keys(&self, table: u32) -> Vec<UniqueKey>;
+
+    /// The ways in which only names suggest that a table refers to others.
+    fn guesses(&self, table: u32) -> Vec<Relationship>;
+
+    /// The tables that are copies of one another.
+    fn families(&self) -> Families;
+
+    /// Of the columns of a table or its pair.
+    fn codes(&self, table: u32) -> Vec<CodeList>;
+
+    /// Of a table or its pair, in the form that [`ivd_catalog::condition`] reads.
+    fn standing_filters(&self, table: u32) -> Vec<String>;
 
     /// The routines that go by a name, as in [`Self::tables`].
     fn routines(&self, name: &str) -> Vec<Routine>;

@@ -3,6 +3,8 @@
 use crate::schema::{Column, Definition, INVISIBLE, Parameter, Routine, Schema, Table};
 use crate::{Dialect, Server};
 use ivd_catalog::archived::{self, Direction, Text};
+use ivd_catalog::codes::CodeList;
+use ivd_catalog::families::Families;
 use ivd_catalog::model::is_view;
 use ivd_catalog::relationships::{Relationship, UniqueKey};
 use ivd_catalog::types::{DataType, Signature};
@@ -83,6 +85,24 @@ impl Schema for SnapshotSchema<'_> {
 
     fn unique_keys(&self, table: u32) -> Vec<UniqueKey> {
         self.snapshot.unique_keys(table, Some(self.storage_prefix))
+    }
+
+    /// A snapshot holds none.
+    fn guesses(&self, _: u32) -> Vec<Relationship> {
+        Vec::new()
+    }
+
+    fn families(&self) -> Families {
+        self.snapshot.families(Some(self.storage_prefix))
+    }
+
+    fn codes(&self, table: u32) -> Vec<CodeList> {
+        self.snapshot.codes(table, Some(self.storage_prefix))
+    }
+
+    fn standing_filters(&self, table: u32) -> Vec<String> {
+        let filters = self.snapshot.standing_filters(table, Some(self.storage_prefix));
+        filters.into_iter().map(str::to_owned).collect()
     }
 
     fn routines(&self, name: &str) -> Vec<Routine> {

@@ -91,8 +91,8 @@ fn a_mistake_is_told_once_with_the_name_that_was_meant() {
     for (sql, told) in [
         ("SELECT a, b FROM cleint c WHERE c.x = 1", "Did you mean client?"),
         ("SELECT nmae FROM client ORDER BY nmae", "no column nmae in client. Did you mean name?"),
-        ("SELECT s.name FROM sale s, client c", "Did you mean c.name?"),
-        ("SELECT id FROM sale s, client c", "Did you mean s.id or c.id?"),
+        ("SELECT s.name FROM sale s CROSS JOIN client c", "Did you mean c.name?"),
+        ("SELECT id FROM sale s CROSS JOIN client c", "Did you mean s.id or c.id?"),
         ("SELECT client.id FROM client c", "goes by that alone. Did you mean c?"),
         ("WITH recent AS (SELECT 1) SELECT * FROM recnet", "Did you mean recent?"),
         ("SELECT total * 2 AS twice FROM sale WHERE twice > 1", "repeat the expression"),

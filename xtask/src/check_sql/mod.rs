@@ -5,7 +5,7 @@ mod script;
 mod sets;
 
 use crate::bench::Bench;
-use crate::spider::data;
+use crate::recall::spider_data;
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use judges::Engine;
@@ -25,7 +25,7 @@ pub struct Options {
     #[arg(long, value_name = "FOLDER")]
     checkouts: Option<PathBuf>,
     #[command(flatten)]
-    spider: data::Sources,
+    spider: spider_data::Sources,
     /// Measure this binary, and build none
     #[arg(long, value_name = "FILE")]
     binary: Option<PathBuf>,

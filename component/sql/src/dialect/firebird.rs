@@ -17,6 +17,7 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
         },
         brackets_defaults: false,
         unnamed_schema: None,
+        texts_ignore_case: false,
         names: Names {
             folding: Folding::Upper,
             cut_at: None,

@@ -65,6 +65,8 @@ pub struct Dialect {
     pub brackets_defaults: bool,
     /// What SQL calls the only schema, where the catalog has no name for it.
     pub unnamed_schema: Option<&'static str>,
+    /// Its usual collations take `'a'` and `'A'` for one text.
+    pub(crate) texts_ignore_case: bool,
     pub(crate) names: Names,
     pub(crate) system: System,
     pub(crate) aliases: AliasScopes,

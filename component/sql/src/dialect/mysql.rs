@@ -31,6 +31,7 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
         },
         brackets_defaults: true,
         unnamed_schema: None,
+        texts_ignore_case: true,
         names: Names {
             folding: Folding::None,
             cut_at: None,

@@ -15,6 +15,7 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
         },
         brackets_defaults: false,
         unnamed_schema: None,
+        texts_ignore_case: false,
         names: Names {
             folding: Folding::Lower,
             cut_at: Some(63),

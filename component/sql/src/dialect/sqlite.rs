@@ -14,6 +14,7 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
         },
         brackets_defaults: true,
         unnamed_schema: Some("main"),
+        texts_ignore_case: false,
         names: Names {
             folding: Folding::None,
             cut_at: None,

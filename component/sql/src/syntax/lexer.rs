@@ -231,14 +231,13 @@ impl<'a> Lexer<'a> {
 
     fn text(&self, rest: &str, has_escapes: bool) -> Option<usize> {
         let mut length = quoted(rest, has_escapes)?;
-        while self.lexis.continues_texts {
+        loop {
             let (gap, next) = rest[length..].split_at(spaces_and_line_comments(&rest[length..]));
-            if !(gap.contains('\n') && next.starts_with('\'')) {
-                break;
+            if !(self.lexis.continues_texts && gap.contains('\n') && next.starts_with('\'')) {
+                return Some(length);
             }
             length += gap.len() + quoted(next, has_escapes)?;
         }
-        Some(length)
     }
 }
 

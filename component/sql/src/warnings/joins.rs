@@ -1,225 +1,193 @@
-//! Compares the equalities between two tables with the references that the catalog declares.
+//! Compares the equalities between two tables with the relationships that the catalog states.
 //!
-//! Any two columns may be compared, so this gives only warnings. It is silent on two tables
-//! where one equality between them agrees with the keys.
+//! Any two columns may be compared, and most schemas declare only some of their joins. So a join
+//! gets a warning only where the catalog says otherwise, and a note where it says nothing.
 
-use crate::plan::{ColumnRef, Comparison, ExprKind, Location, Plan, SourceKind};
-use crate::problems::STEPS_TO_ASK_THE_CATALOG;
-use crate::schema::Table;
-use crate::{Dialect, Problems, Schema, Severity};
+use super::Review;
+use crate::plan::{ColumnRef, Comparison, ExprKind, Location, SourceId};
 use ivd_catalog::names::same;
-use std::rc::Rc;
+use ivd_catalog::relationships::{ColumnPair, Origin, Relationship};
+use std::collections::BTreeMap;
 
-const MAX_SUGGESTIONS: usize = 3;
-
-/// No real statement has more, and each is compared with all the others.
+/// No real statement has more.
 const MAX_EQUALITIES: usize = 500;
 
 /// How many columns to go through, from key to key, for one that two columns both lead to.
 const MAX_REACH: usize = 8;
 
-struct Keys {
-    /// The view, for a pair.
-    table: Table,
-    primary: Vec<String>,
-    references: Vec<Reference>,
+/// All the equalities between two mentions of tables, each with its columns in their order.
+pub struct Join {
+    pub sources: [SourceId; 2],
+    equalities: Vec<[ColumnRef; 2]>,
+    at: Location,
 }
 
-struct Reference {
-    target: Table,
-    /// Each referring column, and its counterpart where that is known.
-    columns: Vec<(String, Option<String>)>,
-}
-
-struct Judge<'a> {
-    dialect: &'a Dialect,
-    schema: &'a dyn Schema,
-    problems: &'a mut Problems,
-}
-
-/// One column of an equality.
-#[derive(Clone, Copy)]
-struct Side<'a> {
-    keys: &'a Keys,
-    qualifier: &'a str,
-    column: &'a str,
-}
-
-impl<'a> Side<'a> {
-    fn references(self) -> impl Iterator<Item = &'a Reference> {
-        self.keys
-            .references
-            .iter()
-            .filter(move |reference| reference.counterpart(self.column).is_some())
+/// Gives the joins that no relationship states.
+pub fn check(review: &mut Review<'_>) -> Vec<Join> {
+    let mut joins = joins(review);
+    joins.retain(|join| !follows_a_reference(review, join));
+    for join in &joins {
+        let shares_a_key = join.equalities.iter().any(|it| lead_to_one_column(review, *it));
+        if !shares_a_key && !is_guessed(review, join) {
+            judge(review, join);
+        }
     }
-
-    fn refers(self) -> bool {
-        self.references().next().is_some()
-    }
-
-    fn is_key(self) -> bool {
-        self.refers() || self.keys.primary.iter().any(|key| same(key, self.column))
-    }
+    joins
 }
 
-impl Reference {
-    fn counterpart(&self, column: &str) -> Option<Option<&str>> {
-        self.columns.iter().find(|(own, _)| same(own, column)).map(|(_, far)| far.as_deref())
-    }
-
-    /// Whether it says that `column` holds the values of `far`, or may mean that.
-    fn leads(&self, column: &str, far: Side<'_>) -> bool {
-        self.target.id == far.keys.table.id
-            && self.counterpart(column).is_some_and(|it| it.is_none_or(|it| same(it, far.column)))
-    }
-}
-
-/// The keys that have been asked for, by the id that they were asked with.
-type Known = Vec<(u32, Rc<Keys>)>;
-
-pub fn check(plan: &Plan, dialect: &Dialect, schema: &dyn Schema, problems: &mut Problems) {
-    let table = |column: &ColumnRef| match &plan[column.source].kind {
-        SourceKind::Table(table) if !plan[*column].is_secret => Some(table.id),
-        _ => None,
-    };
-    let terms = plan.queries.iter().flat_map(|it| it.conditions()).flat_map(|it| plan.within(it));
+fn joins(review: &Review<'_>) -> Vec<Join> {
+    let plan = review.plan;
+    let is_shown = |it: &ColumnRef| review.table(it.source).is_some() && !plan[*it].is_secret;
+    // A subquery's conditions are read with its own query.
+    let terms = plan.each_query().flat_map(|(id, query)| {
+        query.conditions().flat_map(|it| plan.within(it)).filter(move |it| it.1.query == id)
+    });
     let equalities = terms.filter_map(|(_, expr)| {
         let (ExprKind::Compare(Comparison::Equal), [a, b]) = (&expr.kind, &expr.operands[..])
         else {
             return None;
         };
-        let [a, b] = [plan.column(*a)?, plan.column(*b)?];
-        (a.source != b.source && table(&a).and(table(&b)).is_some())
-            .then_some(([a.min(b), a.max(b)], expr.at))
+        let [a, b] = [plan.column(*a).filter(is_shown)?, plan.column(*b).filter(is_shown)?];
+        (a.source != b.source).then_some(([a.min(b), a.max(b)], expr.at))
     });
-    let mut rest: Vec<_> = equalities.take(MAX_EQUALITIES).collect();
-    let (mut judge, mut known) = (Judge { dialect, schema, problems }, Known::new());
-    while let Some((pair, at)) = rest.first().copied() {
-        let sources = |pair: [ColumnRef; 2]| pair.map(|it| it.source);
-        let between: Vec<_> = rest.extract_if(.., |it| sources(it.0) == sources(pair)).collect();
-        let [Some(a), Some(b)] = pair.map(|it| judge.keys(table(&it)?, &mut known)) else {
-            continue;
+    let mut joins = BTreeMap::new();
+    for (columns, at) in equalities.take(MAX_EQUALITIES) {
+        let sources = columns.map(|it| it.source);
+        let join = joins.entry(sources).or_insert(Join { sources, equalities: Vec::new(), at });
+        join.equalities.push(columns);
+    }
+    joins.into_values().collect()
+}
+
+impl Join {
+    /// Each relationship between the two, with the place in `sources` of the one that refers.
+    fn references(&self, review: &mut Review<'_>) -> Vec<(usize, Relationship)> {
+        let from = |near: usize| {
+            let references = review.references(self.sources[near], self.sources[1 - near]);
+            references.into_iter().map(move |it| (near, it))
         };
-        let [a_name, b_name] = pair.map(|it| dialect.spell(&plan[it.source].name));
-        let sides = between.iter().map(|([left, right], _)| {
-            [
-                Side { keys: &a, qualifier: &a_name, column: &plan[*left].name },
-                Side { keys: &b, qualifier: &b_name, column: &plan[*right].name },
-            ]
-        });
-        judge.judge(&sides.collect::<Vec<_>>(), at, &mut known);
+        (0..2).flat_map(from).collect()
+    }
+
+    /// How many of a relationship's columns it joins as that says.
+    fn uses(&self, review: &Review<'_>, near: usize, reference: &Relationship) -> usize {
+        let is_used = |pair: &&ColumnPair| {
+            self.equalities.iter().any(|columns| {
+                let [own, far] = [near, 1 - near].map(|it| &review.plan[columns[it]].name);
+                same(&pair.column, own) && pair.referenced.as_ref().is_none_or(|it| same(it, far))
+            })
+        };
+        reference.columns.iter().filter(is_used).count()
+    }
+
+    fn spell(&self, review: &Review<'_>, near: usize, reference: &Relationship) -> Option<String> {
+        review.spell_join(self.sources[near], self.sources[1 - near], reference)
     }
 }
 
-impl Judge<'_> {
-    fn keys(&mut self, id: u32, known: &mut Known) -> Option<Rc<Keys>> {
-        if let Some((_, keys)) = known.iter().find(|it| it.0 == id) {
-            return Some(keys.clone());
+/// Warns where it follows only a part of one.
+fn follows_a_reference(review: &mut Review<'_>, join: &Join) -> bool {
+    let mut partial = None;
+    for (near, reference) in join.references(review) {
+        match join.uses(review, near, &reference) {
+            0 => {}
+            used if used + usize::from(reference.period) >= reference.columns.len() => return true,
+            _ if reference.origin == Origin::Sql => {}
+            _ => partial = join.spell(review, near, &reference),
         }
-        let schema = self.problems.afford(STEPS_TO_ASK_THE_CATALOG).then_some(self.schema)?;
-        let references = schema.relationships(id).into_iter().filter_map(|it| {
-            let columns = it.columns.into_iter().map(|it| (it.column, it.referenced)).collect();
-            Some(Reference { target: schema.table(it.target)?, columns })
-        });
-        let keys = Rc::new(Keys {
-            table: schema.view_over(id).or_else(|| schema.table(id))?,
-            primary: schema
-                .unique_keys(id)
-                .into_iter()
-                .filter(|it| it.primary)
-                .flat_map(|it| it.columns)
-                .collect(),
-            references: references.collect(),
-        });
-        self.problems.afford(keys.references.len() * STEPS_TO_ASK_THE_CATALOG / 2);
-        known.push((id, keys.clone()));
-        Some(keys)
     }
+    let [a, b] = join.sources.map(|it| review.title(it));
+    let Some(whole) = partial.filter(|_| a != b) else { return false };
+    review.warn(
+        join.at,
+        format!("{a} and {b} are joined on only a part of their key."),
+        vec![whole],
+    );
+    true
+}
 
-    /// `equalities` are all those between two mentions of tables.
-    fn judge(&mut self, equalities: &[[Side<'_>; 2]], at: Location, known: &mut Known) {
-        let [a, b] = equalities[0].map(|side| side.keys);
-        let (mut declared, mut partial) = (Vec::new(), None);
-        for (near, own, other) in [(0, a, b), (1, b, a)] {
-            let qualifiers = [near, 1 - near].map(|side| equalities[0][side].qualifier);
-            for reference in
-                own.references.iter().filter(|reference| reference.target.id == other.table.id)
-            {
-                let is_used = |(column, _): &&(String, _)| {
-                    let uses = |it: &[Side<'_>; 2]| {
-                        same(it[near].column, column) && reference.leads(column, it[1 - near])
-                    };
-                    equalities.iter().any(uses)
-                };
-                match reference.columns.iter().filter(is_used).count() {
-                    all if all == reference.columns.len() => return,
-                    0 => declared.extend(self.spell_reference(qualifiers, reference)),
-                    _ => partial = self.spell_reference(qualifiers, reference),
-                }
-            }
-        }
-        let (a_name, b_name) = (&a.table.name, &b.table.name);
-        if let Some(whole) = partial.filter(|_| a.table.id != b.table.id) {
-            let text = format!("{a_name} and {b_name} are joined on only a part of their key.");
-            return self.problems.add(Severity::Warning, at, text, vec![whole]);
-        }
-        if equalities.iter().any(|[left, right]| self.share_a_key(*left, *right, known)) {
-            return;
-        }
-        let contradicts = |[left, right]: &&[Side<'_>; 2]| match (left.refers(), right.refers()) {
-            _ if !declared.is_empty() => left.is_key() || right.is_key(),
-            (true, true) => true,
-            (false, false) => false,
+fn is_guessed(review: &mut Review<'_>, join: &Join) -> bool {
+    (0..2).any(|near| {
+        let [from, to] = [near, 1 - near].map(|it| review.table(join.sources[it]));
+        let (Some(from), Some(to), Some(schema)) = (from, to, review.catalog()) else {
+            return true;
+        };
+        let (guesses, target) = (schema.guesses(review.shown_id(from)), review.shown_id(to));
+        guesses.iter().any(|it| it.target == target && join.uses(review, near, it) > 0)
+    })
+}
+
+fn judge(review: &mut Review<'_>, join: &Join) {
+    let references = join.references(review);
+    let mut offers: Vec<_> =
+        references.iter().filter_map(|(near, it)| join.spell(review, *near, it)).collect();
+    offers.dedup();
+    let name = |review: &Review<'_>, it: ColumnRef| {
+        format!("{}.{}", review.title(it.source), review.plan[it].name)
+    };
+    for columns in join.equalities.iter().copied() {
+        let targets = columns.map(|it| target(review, it));
+        let are_keys =
+            columns.map(|it| review.keys(it.source).first().is_some_and(|key| *key == [it.place]));
+        let [a, b] = columns.map(|it| &review.plan[it].name);
+        let contradicts = match &targets {
+            [Some(_), Some(_)] => true,
+            // Each table numbers its own rows.
+            [None, None] => are_keys == [true, true] && !offers.is_empty(),
             // One name on both sides suggests a reference that nobody declared.
-            _ => left.is_key() && right.is_key() && !same(left.column, right.column),
-        };
-        let Some([left, right]) = equalities.iter().find(contradicts) else { return };
-        let mut text = format!(
-            "The join {a_name}.{} = {b_name}.{} contradicts the declared references.",
-            left.column, right.column
-        );
-        for side in [left, right] {
-            if let Some(reference) = side.references().next() {
-                let (table, target) = (&side.keys.table.name, &reference.target.name);
-                text += &format!(" {table}.{} refers to {target}.", side.column);
+            [first, _] => {
+                !offers.is_empty() || (are_keys[usize::from(first.is_some())] && !same(a, b))
             }
-        }
-        if declared.is_empty() {
-            text += " ivd__join_path finds how the two tables connect.";
-        }
-        declared.dedup();
-        declared.truncate(MAX_SUGGESTIONS);
-        self.problems.add(Severity::Warning, at, text, declared);
-    }
-
-    /// Whether two columns are one, or lead to one, as the customer of an order and of an invoice do.
-    fn share_a_key(&mut self, left: Side<'_>, right: Side<'_>, known: &mut Known) -> bool {
-        let [left, right] = [left, right].map(|side| self.reach(side, known));
-        let meet = |a: &Option<String>, b: &Option<String>| {
-            a.as_ref().zip(b.as_ref()).is_none_or(|(a, b)| same(a, b))
         };
-        left.iter().any(|a| right.iter().any(|b| a.0 == b.0 && meet(&a.1, &b.1)))
-    }
-
-    /// A column, and those whose values it holds. One with no name may be any of its table.
-    fn reach(&mut self, from: Side<'_>, known: &mut Known) -> Vec<(u32, Option<String>)> {
-        let mut reached = vec![(from.keys.table.id, Some(from.column.to_owned()))];
-        for place in 0..MAX_REACH {
-            let Some((table, column)) = reached.get(place).cloned() else { break };
-            let (Some(column), Some(keys)) = (column, self.keys(table, known)) else { continue };
-            reached.extend(keys.references.iter().filter_map(|reference| {
-                Some((reference.target.id, reference.counterpart(&column)?.map(str::to_owned)))
-            }));
+        if contradicts {
+            let [a, b] = columns.map(|it| name(review, it));
+            let mut text = format!("The join {a} = {b} contradicts the declared references.");
+            for (column, target) in [a, b].iter().zip(targets) {
+                text.extend(target.map(|target| format!(" {column} refers to {target}.")));
+            }
+            if offers.is_empty() {
+                text += " ivd__join_path finds how the two tables connect.";
+            }
+            return review.warn(join.at, text, offers);
         }
-        reached
     }
+    let [a, b] = join.equalities[0].map(|it| name(review, it));
+    review.problems.note(format!(
+        "No key, view or name suggests the join {a} = {b}. It may be right, but it is not checked."
+    ));
+}
 
-    fn spell_reference(&self, [near, far]: [&str; 2], reference: &Reference) -> Option<String> {
-        let equality = |(column, referenced): &(String, Option<String>)| {
-            let [column, referenced] =
-                [column, referenced.as_ref()?].map(|it| self.dialect.spell(it));
-            Some(format!("{near}.{column} = {far}.{referenced}"))
-        };
-        Some(reference.columns.iter().map(equality).collect::<Option<Vec<_>>>()?.join(" AND "))
+/// The table that a column is declared to refer to in all of its rows.
+fn target(review: &mut Review<'_>, column: ColumnRef) -> Option<String> {
+    let (name, references) =
+        (&review.plan[column].name, review.relationships(review.table(column.source)?.id));
+    let mut declared =
+        references.iter().filter(|it| it.origin < Origin::Sql && it.condition.is_none());
+    let reference = declared.find(|it| it.own_columns().any(|own| same(own, name)))?;
+    Some(review.schema.table(reference.target)?.name)
+}
+
+/// Whether two columns are one, or lead to one, as the customer of an order and of an invoice do.
+fn lead_to_one_column(review: &mut Review<'_>, columns: [ColumnRef; 2]) -> bool {
+    let [left, right] = columns.map(|it| reach(review, it));
+    let meet = |a: &Option<String>, b: &Option<String>| {
+        a.as_ref().zip(b.as_ref()).is_none_or(|(a, b)| same(a, b))
+    };
+    left.iter().any(|a| right.iter().any(|b| a.0 == b.0 && meet(&a.1, &b.1)))
+}
+
+/// A column, and those whose values it holds. One with no name may be any of its table.
+fn reach(review: &mut Review<'_>, from: ColumnRef) -> Vec<(u32, Option<String>)> {
+    let start = review
+        .table(from.source)
+        .map(|it| (review.shown_id(it), Some(review.plan[from].name.to_string())));
+    let mut reached = Vec::from_iter(start);
+    for place in 0..MAX_REACH {
+        let Some((table, Some(column))) = reached.get(place).cloned() else { continue };
+        reached.extend(review.relationships(table).iter().filter_map(|reference| {
+            let pair = reference.columns.iter().find(|it| same(&it.column, &column))?;
+            Some((reference.target, pair.referenced.clone()))
+        }));
     }
+    reached
 }

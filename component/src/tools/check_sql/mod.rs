@@ -56,7 +56,7 @@ fn run(arguments: &Arguments<'_>) -> Result<String, ToolError> {
     let Analysis { plans, problems } = ivd_sql::check(&sql, database.dialect().as_ref(), &database);
     let ok = !problems.has_error();
     let mut notes = database.notes(&[Part::Tables, Part::Columns]);
-    notes.extend(problems.overflow_note());
+    notes.extend(problems.notes());
     let mut columns = plans.last().filter(|_| ok).map(output_columns).unwrap_or_default();
     if columns.len() > MAX_COLUMNS {
         notes.push(format!(

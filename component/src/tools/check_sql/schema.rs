@@ -2,10 +2,12 @@
 
 use crate::model::{self, Direction, Mode, Object, Value};
 use crate::query::{SearchField, SearchQuery, Window};
-use crate::{Database, STORAGE_PREFIX, relationships};
+use crate::{Database, STORAGE_PREFIX, index, relationships};
+use ivd_catalog::codes::{Code, CodeList};
+use ivd_catalog::families::Families;
 use ivd_catalog::model::is_view;
 use ivd_catalog::names::same;
-use ivd_catalog::relationships::{Relationship, UniqueKey};
+use ivd_catalog::relationships::{ColumnPair, Origin, Relationship, UniqueKey};
 use ivd_catalog::types::{DataType, Member, Signature};
 use ivd_sql::schema::{Column, Definition, INVISIBLE, Parameter, Routine, Schema, Table};
 
@@ -37,6 +39,35 @@ impl Schema for Database {
 
     fn unique_keys(&self, table: u32) -> Vec<UniqueKey> {
         relationships::unique_keys(&self.catalog, table, STORAGE_PREFIX)
+    }
+
+    /// The check goes on without the index, where that cannot be built.
+    fn guesses(&self, table: u32) -> Vec<Relationship> {
+        let joins = index::open(self).map(|it| it.joins_from(table)).unwrap_or_default();
+        let pair = |(column, far)| ColumnPair { column, referenced: Some(far) };
+        let guesses = joins.into_iter().filter(|it| it.origin == Origin::Guess).map(|it| {
+            Relationship::new(it.from, it.to, it.columns.into_iter().map(pair).collect(), it.origin)
+        });
+        guesses.collect()
+    }
+
+    fn families(&self) -> Families {
+        index::open(self).map(|it| it.families()).unwrap_or_default()
+    }
+
+    fn codes(&self, table: u32) -> Vec<CodeList> {
+        let code = |it: model::Code| Code { value: it.value, label: it.label };
+        let list = |it: model::CodeList| CodeList {
+            column: it.column,
+            codes: it.codes.into_iter().map(code).collect(),
+            enforced: it.enforced,
+            condition: it.condition,
+        };
+        self.catalog.codes(table, Some(STORAGE_PREFIX)).into_iter().map(list).collect()
+    }
+
+    fn standing_filters(&self, table: u32) -> Vec<String> {
+        self.catalog.standing_filters(table, Some(STORAGE_PREFIX))
     }
 
     fn routines(&self, name: &str) -> Vec<Routine> {
