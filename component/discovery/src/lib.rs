@@ -5,7 +5,6 @@
 
 mod bytes;
 mod families;
-mod find;
 mod finding;
 #[cfg(test)]
 mod fixture;
@@ -16,14 +15,14 @@ mod language;
 mod overview;
 mod prepare;
 mod profile;
+mod request;
 mod source;
 
-pub use find::{Found, MAX_ALTERNATIVES, Ranked, Request, UnknownVariant};
-pub use finding::hints::{Hint, HintKind};
 pub use finding::ranking::Candidates;
 pub use index::Index;
 pub use key::Store;
 pub use language::question::{MAX_NAME_WORDS, MAX_WORDS};
 pub use overview::{Overview, Placed};
 pub use prepare::prepare;
-pub use source::Source;
+pub use request::{Found, MAX_ALTERNATIVES, Ranked, Request, UnknownVariant};
+pub use source::{Hint, HintKind, Source};

@@ -2,33 +2,23 @@
 
 use crate::families;
 use crate::finding::network::Network;
-use crate::finding::terms::{Sort, Terms};
+use crate::finding::terms::Terms;
 use crate::finding::titles::{self, Prefixes};
-use crate::finding::{postings, texts, vocabulary};
+use crate::finding::{hints, postings, texts, vocabulary};
 use crate::joining::{self, Outline};
 use crate::key::{Key, Written};
 use crate::overview::Overview;
 use crate::profile::{Profile, Profiles};
 use crate::source::Source;
-use std::collections::BTreeSet;
 
 /// Builds the index of one snapshot, as blobs with their keys.
 pub fn prepare(catalog: &impl Source, storage_prefix: &str) -> Vec<(String, Vec<u8>)> {
-    let mut hints = catalog.hints();
-    let mut terms = Terms::new(catalog.table_count() as usize + hints.len());
+    let (ids, hints) = (catalog.table_count(), catalog.hints());
     let shown = |id: u32| catalog.pair(id, storage_prefix).map_or(id, |pair| pair.view);
-    let mut written = Written::new();
-    for (number, hint) in (0..).zip(&mut hints) {
-        hint.tables =
-            BTreeSet::from_iter(hint.tables.iter().copied().map(shown)).into_iter().collect();
-        for title in &hint.titles {
-            terms.add(catalog.table_count() + number, None, Sort::Summary, title);
-        }
-        written.push((Key::Hint(number), serde_json::to_vec(hint).unwrap_or_default()));
-    }
+    let (mut terms, mut written) = (Terms::new(ids as usize + hints.len()), Written::new());
+    hints::write(hints, ids, shown, &mut terms, &mut written);
     let read = |id| read(catalog, id, storage_prefix, &mut terms).unzip();
-    let (outlines, mut profiles): (Vec<_>, Vec<Option<Profile>>) =
-        (0..catalog.table_count()).map(read).unzip();
+    let (outlines, mut profiles): (Vec<_>, Vec<Option<Profile>>) = (0..ids).map(read).unzip();
     for (table, uses) in catalog.uses() {
         profiles[shown(table) as usize].iter_mut().for_each(|profile| profile.uses += uses);
     }

@@ -1,11 +1,11 @@
 //! Where a catalog is read from: a snapshot, or the host of a guest.
 
-use crate::finding::hints::{Hint, HintKind};
 use ivd_catalog::archived::{self, Text};
 use ivd_catalog::codes::CodeList;
 use ivd_catalog::model::Table;
 use ivd_catalog::relationships::{RejectedGuess, Relationship, UniqueKey};
 use ivd_catalog::{Pair, SnapshotRef};
+use serde::{Deserialize, Serialize};
 
 /// A catalog whose tables go by their position in name order.
 pub trait Source {
@@ -28,6 +28,28 @@ pub trait Source {
     fn hints(&self) -> Vec<Hint>;
     /// Each table that views, routines and saved queries name, and how many of them do.
     fn uses(&self) -> Vec<(u32, u32)>;
+}
+
+/// A business term, or a saved query.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Hint {
+    /// Which of the two.
+    pub kind: HintKind,
+    /// A term and then its synonyms, or a query's question.
+    pub titles: Vec<String>,
+    /// A term's definition, or a query's text.
+    pub text: Option<String>,
+    /// The tables that it needs.
+    pub tables: Vec<u32>,
+}
+
+/// What a [`Hint`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum HintKind {
+    /// A business word, such as "net revenue".
+    Term,
+    /// A saved query.
+    Example,
 }
 
 impl Source for SnapshotRef {

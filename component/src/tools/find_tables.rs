@@ -201,7 +201,7 @@ fn notes(request: &Request<'_>, found: &Found) -> Vec<String> {
     if request.variant.is_none() && found.tables.iter().any(|table| table.family.is_some()) {
         notes.push(
             "A table with a PATTERN is one of several copies, as for each firm or year, and is the \
-             first of its VARIANTS. Ask the user which is meant, and give it as variant."
+             first of its VARIANTS. Give variant for another, and tell the user which you took."
                 .to_owned(),
         );
     }

@@ -6,6 +6,9 @@ use super::matching::{Matched, Matcher, Naming};
 const PARTLY: f32 = 0.2;
 /// How well a table fits that only mentions the words.
 const UNNAMED: f32 = 0.4;
+/// What is left where a title lacks the name's last word, which says what the thing is: `order` is
+/// no "order line", though it has a column that counts lines.
+const HEADLESS: f32 = 0.7;
 /// What is left of a fit for each name of the entity before its own.
 const LATER: f32 = 0.9;
 
@@ -57,7 +60,8 @@ fn of_name(Matched { words, namings }: &Matched, matcher: &Matcher) -> Fits {
     let mut fits: Fits = (0..matcher.ids).map(|table| UNNAMED * found(table, None)).collect();
     for naming in namings {
         if let Some(fit) = fits.get_mut(naming.table) {
-            *fit = fit.max(of_title(naming) * found(naming.table, Some(naming)));
+            let head = if naming.likeness(words.len() - 1) > 0.0 { 1.0 } else { HEADLESS };
+            *fit = fit.max(head * of_title(naming) * found(naming.table, Some(naming)));
         }
     }
     fits

@@ -3,10 +3,11 @@
 //! A hint is indexed as one more table, after the real ones, that has titles and nothing else.
 
 use super::matching::Naming;
+use super::terms::{Sort, Terms};
 use super::votes::best;
-use crate::key::{Key, Store};
-use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use crate::key::{Key, Store, Written};
+use crate::source::{Hint, HintKind};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// How much of a term a request must spell, and of an example's question.
 const TERM_COVERAGE: f32 = 0.8;
@@ -16,26 +17,20 @@ const MAX_HINTS: usize = 3;
 /// Of those that fit, since each costs a blob.
 const MAX_READ: usize = 24;
 
-/// A business term, or a saved query.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Hint {
-    /// Which of the two.
-    pub kind: HintKind,
-    /// A term and then its synonyms, or a query's question.
-    pub titles: Vec<String>,
-    /// A term's definition, or a query's text.
-    pub text: Option<String>,
-    /// The tables that it needs.
-    pub tables: Vec<u32>,
-}
-
-/// What a [`Hint`] is.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum HintKind {
-    /// A business word, such as "net revenue".
-    Term,
-    /// A saved query.
-    Example,
+/// Notes the titles of the hints, and writes each one's blob. `shown` gives a pair's view.
+pub fn write(
+    hints: Vec<Hint>,
+    ids: u32,
+    shown: impl Fn(u32) -> u32,
+    terms: &mut Terms,
+    written: &mut Written,
+) {
+    for (number, mut hint) in (0..).zip(hints) {
+        let tables: BTreeSet<u32> = hint.tables.into_iter().map(&shown).collect();
+        hint.tables = tables.into_iter().collect();
+        hint.titles.iter().for_each(|title| terms.add(ids + number, None, Sort::Summary, title));
+        written.push((Key::Hint(number), serde_json::to_vec(&hint).unwrap_or_default()));
+    }
 }
 
 /// The hints whose titles a request spells, each with how much of one, best first.

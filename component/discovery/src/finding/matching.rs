@@ -56,8 +56,8 @@ pub struct Matcher {
     pub ids: usize,
     /// How many tables there are, with a family as one.
     tables: f32,
-    /// For the text of each clue, and whether it is a phrase: its terms, and their likenesses.
-    meanings: HashMap<(String, bool), Vec<(u32, f32)>>,
+    /// For the text and the lead of each clue: its terms, and their likenesses.
+    meanings: HashMap<(String, usize), Vec<(u32, f32)>>,
     postings: BTreeMap<u32, Vec<u8>>,
 }
 
@@ -74,7 +74,7 @@ impl Matcher {
         for (letter, blob) in blobs {
             let known = vocabulary::read(&blob);
             for clue in clues.clone().filter(|clue| first_letter(&clue.word.text) == letter) {
-                let entry = meanings.entry((clue.word.text.clone(), clue.is_phrase));
+                let entry = meanings.entry((clue.word.text.clone(), clue.lead));
                 entry.or_insert_with(|| vocabulary::look_up(clue, &known).best());
             }
         }
@@ -90,7 +90,7 @@ impl Matcher {
     pub fn find(&self, text: &Question) -> Matched {
         let mut meanings = vec![Vec::new(); text.weights.len()];
         for clue in &text.clues {
-            let terms = &self.meanings[&(clue.word.text.clone(), clue.is_phrase)];
+            let terms = &self.meanings[&(clue.word.text.clone(), clue.lead)];
             meanings[clue.places.clone()].iter_mut().for_each(|known| known.extend(terms));
         }
         let words: Vec<Word> = meanings.iter().map(|terms| self.senses(terms)).collect();

@@ -1,12 +1,12 @@
 //! Ranks tables for a question, and for the kinds of record that its asker expects.
 
-use super::hints::{self, Hint};
 use super::matching::{Matched, Matcher};
 use super::network::Network;
 use super::votes::{Need, Shares, Tally, best};
-use super::{fits, relevance};
+use super::{fits, hints, relevance};
 use crate::key::{Key, Store};
 use crate::language::question::Question;
+use crate::source::Hint;
 use ivd_catalog::families::Families;
 use std::collections::BTreeMap;
 
@@ -87,9 +87,15 @@ pub fn rank(
     let ballots = tally.count(&needs);
     tally.cast(relevance.iter().map(|it| RELEVANCE_VOTES * it.powi(3)).enumerate());
     tally.bring_neighbours();
+    // The tables that entities name come before all others.
+    let entities: Vec<_> =
+        needs.iter().zip(&ballots).take(entities.len()).map(candidates).collect();
+    let named = entities.iter().filter(|it| !it.is_guess).filter_map(|it| it.tables.first());
+    let lead = tally.votes.iter().copied().fold(0.0, f32::max);
+    tally.cast(BTreeMap::from_iter(named.map(|table| (*table as usize, lead))));
     Ranking {
         tables: best(tally.votes.into_iter().enumerate(), limit),
-        entities: needs.iter().zip(&ballots).take(entities.len()).map(candidates).collect(),
+        entities,
         hints: hints.into_iter().map(|(hint, _)| hint).collect(),
         terms: term_scores(&asked, &question.weights),
     }

@@ -134,15 +134,16 @@ pub fn read(blob: &[u8]) -> Vec<Stored<'_>> {
 /// What a clue stands for, given the words with its first letter.
 pub fn look_up(clue: &Clue, words: &[Stored<'_>]) -> Senses {
     let mut found: Vec<(&Stored<'_>, f32)> = Vec::new();
-    for word in words {
+    // A phrase's last word is no ending of the one before, as `line` could be in Turkish.
+    for word in words.iter().filter(|word| word.known.text.len() > clue.lead) {
         let likeness = clue.word.likeness(word.known);
         // Two words are one only where the whole of both is there.
-        if likeness >= SAME_STEM || (likeness > 0.0 && !clue.is_phrase) {
+        if likeness >= SAME_STEM || (likeness > 0.0 && clue.lead == 0) {
             found.push((word, likeness));
         }
     }
     let surest = found.iter().map(|(_, likeness)| *likeness).fold(0.0, f32::max);
-    if surest < SAME_STEM && !clue.is_phrase {
+    if surest < SAME_STEM && clue.lead == 0 {
         let typos = words.iter().map(|word| (word, clue.word.as_typo(word.known)));
         found.extend(typos.filter(|(_, likeness)| *likeness > 0.0));
     }

@@ -35,10 +35,11 @@ const COMMAND: f32 = 0.35;
 /// A word with a capital, or in quotes, is more likely in a row than in a name.
 const VALUE: f32 = 0.6;
 
-/// One word, or two that may be written as one.
+/// One word, or several that may be written as one.
 pub struct Clue {
     pub word: Wanted,
-    pub is_phrase: bool,
+    /// How many bytes of it stand before its last word: 0 unless it is a phrase.
+    pub lead: usize,
     /// The places of its words among the question's.
     pub places: std::ops::Range<usize>,
 }
@@ -83,13 +84,13 @@ impl Question {
                 let word = Wanted::new(&format!("{before}{word}"), may_be_turkish);
                 question.clues.push(Clue {
                     word,
-                    is_phrase: true,
+                    lead: before.len(),
                     places: place - usize::from(follows)..place + 1,
                 });
             }
             question.clues.push(Clue {
                 word: Wanted::new(word, may_be_turkish),
-                is_phrase: false,
+                lead: 0,
                 places: place..place + 1,
             });
             question.weights.push(weight);
@@ -108,7 +109,7 @@ impl Question {
             (1..=3).flat_map(|length| (length..=all.len()).map(move |end| end - length..end));
         let clues = runs.map(|run| Clue {
             word: Wanted::new(&all[run.clone()].concat(), true),
-            is_phrase: run.len() > 1,
+            lead: all[run.start..run.end - 1].concat().len(),
             places: place(run.start)..place(run.end),
         });
         let clues = clues.filter(|clue| !clue.places.is_empty()).collect();

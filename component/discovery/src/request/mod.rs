@@ -1,12 +1,12 @@
 //! A request for tables, and its answer.
 
-use crate::finding::hints::{Hint, HintKind};
 use crate::finding::postings::matching_columns;
 use crate::finding::ranking::{self, Candidates, Entity};
 use crate::finding::variants::{self, Chooser};
 use crate::index::Index;
 use crate::key::Key;
 use crate::language::question::Question;
+use crate::source::{Hint, HintKind};
 use ivd_catalog::families::Variant;
 use std::collections::BTreeSet;
 

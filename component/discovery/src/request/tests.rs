@@ -59,6 +59,15 @@ fn each_entity_gets_its_own_table_whatever_the_prefix() {
 }
 
 #[test]
+fn the_table_of_each_entity_comes_first_whatever_the_question_says() {
+    let bank = Fixture::new(
+        "statement: *id line_count; statement_line: *id s>statement; fee: *id s>statement; tax: *id",
+    );
+    let found = bank.find("the fees of each statement", "statement line,tax", None).unwrap();
+    assert_eq!(bank.names(found.tables[..2].iter().map(|it| it.table)), "statement_line tax");
+}
+
+#[test]
 fn of_two_namesakes_the_one_that_joins_the_other_entities_wins() {
     let modules = Fixture::new(
         "aa_account: *id; aa_login: *id x>aa_account; bb_account: *id; bb_payment: *id y>bb_account",
