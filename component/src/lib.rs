@@ -4,7 +4,6 @@
 //! answers it from a [`Database`]. [`export_component!`] makes a component of that, with any
 //! [`Tool`]s of your own after the built-in ones.
 
-mod arena;
 mod arguments;
 mod database;
 mod dialect;
@@ -41,9 +40,6 @@ macro_rules! export_component {
             use $crate::glue::{bindings, wasip2};
             use wasip2::http::types::{IncomingRequest, ResponseOutparam};
 
-            #[global_allocator]
-            static ALLOCATOR: $crate::glue::Arena = $crate::glue::Arena::new();
-
             struct Component;
 
             impl wasip2::exports::http::incoming_handler::Guest for Component {
@@ -67,7 +63,6 @@ macro_rules! export_component {
 /// What [`export_component!`] expands to.
 #[doc(hidden)]
 pub mod glue {
-    pub use crate::arena::Arena;
     pub use crate::http::handle;
     pub use crate::index::prepare;
     pub use ivd_wit::guest as bindings;

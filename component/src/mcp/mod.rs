@@ -56,10 +56,7 @@ fn dispatch(
     // Every list refuses a cursor that is not ours, although only one has a second page.
     let start = if method.ends_with("/list") { message::cursor(params)? } else { 0 };
     Ok(match (method, to.era) {
-        ("tools/call", _) => {
-            let result = tools::call(params, toolbox)?;
-            to.large_result(&result, result.size_hint())
-        }
+        ("tools/call", _) => to.result(&tools::call(params, toolbox)?),
         ("tools/list", _) => to.cacheable(&tools::list(toolbox), Lifetime::Setup),
         ("resources/list", _) => to.cacheable(&resources::list(start, toolbox), Lifetime::Catalog),
         ("resources/templates/list", _) => {

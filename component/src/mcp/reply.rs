@@ -2,14 +2,11 @@
 
 use super::error::RpcError;
 use super::revision::Era;
-use crate::json::to_bytes;
+use crate::to_json;
 use ivd_protocol::INVALID_REQUEST;
 use serde::Serialize;
 use serde_json::json;
 use serde_json::value::RawValue;
-
-/// Room for all of a response but its result's own text.
-const FRAME_BYTES: usize = 512;
 
 pub const SERVER: ServerInfo = ServerInfo { name: "ivd-mcp", version: env!("CARGO_PKG_VERSION") };
 
@@ -37,7 +34,7 @@ impl Reply {
             id: Option<&'a RawValue>,
             error: &'a RpcError,
         }
-        let body = to_bytes(&Failure { jsonrpc: "2.0", id, error }, FRAME_BYTES);
+        let body = to_json(&Failure { jsonrpc: "2.0", id, error }).into_bytes();
         Self { status: error.status, body }
     }
 
@@ -115,12 +112,7 @@ impl Default for Meta<'_> {
 
 impl<'a> Responder<'a> {
     pub fn result(self, result: &impl Serialize) -> Reply {
-        self.large_result(result, 0)
-    }
-
-    /// With about `bytes` of text, for which there is room from the start.
-    pub fn large_result(self, result: &impl Serialize, bytes: usize) -> Reply {
-        self.send(result, ModernFields::default(), bytes)
+        self.send(result, ModernFields::default())
     }
 
     pub fn cacheable(self, result: &impl Serialize, lifetime: Lifetime) -> Reply {
@@ -128,18 +120,18 @@ impl<'a> Responder<'a> {
         let cache_scope = Some("private");
         let modern =
             ModernFields { ttl_ms: Some(lifetime as u32), cache_scope, ..ModernFields::default() };
-        self.send(result, modern, 10 * 1024)
+        self.send(result, modern)
     }
 
     pub fn end_of_subscription(self) -> Reply {
         let meta = Meta { subscription: Some(self.id), ..Meta::default() };
-        self.send(&json!({}), ModernFields { meta, ..ModernFields::default() }, 0)
+        self.send(&json!({}), ModernFields { meta, ..ModernFields::default() })
     }
 
-    fn send(self, result: &impl Serialize, modern: ModernFields<'a>, bytes: usize) -> Reply {
+    fn send(self, result: &impl Serialize, modern: ModernFields<'a>) -> Reply {
         let result =
             WithModernFields { result, modern: (self.era == Era::Modern).then_some(modern) };
         let response = Success { jsonrpc: "2.0", id: self.id, result };
-        Reply { status: 200, body: to_bytes(&response, FRAME_BYTES + bytes) }
+        Reply { status: 200, body: to_json(&response).into_bytes() }
     }
 }

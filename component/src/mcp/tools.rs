@@ -2,7 +2,7 @@
 
 use super::error::RpcError;
 use super::message::{object, required_text};
-use crate::json::{LongText, Members};
+use crate::json::Members;
 use crate::tool::InputSchema;
 use crate::toolbox::Toolbox;
 use crate::{Arguments, Tool, ToolError, endpoint};
@@ -51,7 +51,7 @@ pub struct CallResult {
 #[derive(Serialize)]
 struct TextBlock {
     r#type: &'static str,
-    text: LongText,
+    text: String,
 }
 
 pub fn list(toolbox: Toolbox) -> ToolList {
@@ -90,19 +90,7 @@ pub fn call(params: &Members<'_>, toolbox: Toolbox) -> Result<CallResult, RpcErr
     };
     let is_structured = !is_error && endpoint::structured_output();
     let structured_content = is_structured.then(|| as_object(&text)).flatten();
-    Ok(CallResult {
-        content: [TextBlock { r#type: "text", text: LongText(text) }],
-        structured_content,
-        is_error,
-    })
-}
-
-impl CallResult {
-    /// Compact JSON grows by under a quarter when its quotes are escaped.
-    pub fn size_hint(&self) -> usize {
-        let text = self.content[0].text.0.len();
-        text + text / 4 + self.structured_content.as_ref().map_or(0, |json| json.get().len())
-    }
+    Ok(CallResult { content: [TextBlock { r#type: "text", text }], structured_content, is_error })
 }
 
 /// A result that is no JSON object, such as a guide, goes under the key `text`.

@@ -1,16 +1,18 @@
 //! JSON that is read one level at a time, so that neither depth nor bulk costs memory.
 
-mod write;
-
-use serde::Deserialize;
 use serde::de::{self, Deserializer, MapAccess, Visitor};
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use std::borrow::Cow;
 use std::fmt;
-pub use write::{LongText, to_bytes, to_json};
 
 /// No MCP object comes near this.
 const MAX_MEMBERS: usize = 256;
+
+/// Compact JSON, with text beyond ASCII left as it is.
+pub fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("results have only string keys")
+}
 
 /// A string that is borrowed unless it has escapes.
 #[derive(Deserialize)]
