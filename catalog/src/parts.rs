@@ -1,9 +1,10 @@
 //! The tables that are parts of another: SQL may name them, but no list of tables has them. Each is
 //! a [`Definition`] that names its owner.
 
-use crate::model::{Constraint, Definition, FOREIGN_KEY, Field, PRIMARY_KEY, Table, UNIQUE, Value};
-use crate::relationships::ENFORCED;
-use crate::{NamedObject, SnapshotRef, archived};
+use crate::archived;
+use crate::model::{
+    Constraint, Definition, ENFORCED, FOREIGN_KEY, Field, PRIMARY_KEY, Table, UNIQUE, Value,
+};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The kind of a PostgreSQL partition, which has its owner's columns.
@@ -86,22 +87,4 @@ fn is_same_key(a: &Constraint, b: &Constraint) -> bool {
         key.columns.iter().map(|it| (it.name.clone(), it.referenced.clone())).collect()
     };
     a.referenced_table == b.referenced_table && columns(a) == columns(b)
-}
-
-impl SnapshotRef {
-    /// The owners of the partitions that go by a name, or only of one that has exactly that name.
-    pub(crate) fn partitioned_by(&self, name: &str, exactly: bool) -> Vec<u32> {
-        let owners = self.objects(name).into_iter().filter_map(|object| match object {
-            NamedObject::Definition(it)
-                if it.kind == PARTITION && (!exactly || it.name == name) =>
-            {
-                it.owner()
-            }
-            _ => None,
-        });
-        let mut ids: Vec<_> = owners.flat_map(|owner| self.table_names.lookup(owner)).collect();
-        ids.sort_unstable();
-        ids.dedup();
-        ids
-    }
 }

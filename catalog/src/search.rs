@@ -1,7 +1,7 @@
 //! Substring search over names, descriptions and attributes.
 
 use crate::model::{ArchivedListing, TABLE, is_view};
-use crate::names::{fold_accents, same};
+use crate::names::{fold_accents, fold_case, same};
 use crate::objects::ArchivedClass;
 use crate::parts::PARTITION;
 use crate::{Page, SnapshotRef, Window, archived};
@@ -63,6 +63,8 @@ impl SnapshotRef {
     /// Searches the whole snapshot, and returns one window of the hits in rank order.
     pub fn search(&self, query: &SearchQuery<'_>) -> Page<Hit<'_>> {
         let needle = fold_accents(query.text);
+        let filters = [query.kind, query.schema].map(|text| text.map(fold_case));
+        let [kind, schema] = filters.each_ref().map(Option::as_deref);
         let prefix = self.prefix_in_use(query.storage_prefix);
         let mut views: HashMap<u32, Option<u32>> = HashMap::new();
         let mut matches = Vec::new();
@@ -75,7 +77,7 @@ impl SnapshotRef {
                 Some(_) if query.field == SearchField::Name => None,
                 Some(view) => self.twin(object, view),
             };
-            if let Some(shown) = shown.filter(|shown| self.passes(*shown, query)) {
+            if let Some(shown) = shown.filter(|shown| self.passes(*shown, kind, schema)) {
                 let storage = view.map(|_| object);
                 let closeness = self.closeness(shown, &needle);
                 matches.push(Match { closeness, shown, attribute, storage });
@@ -166,13 +168,18 @@ impl SnapshotRef {
         (is_twin && row.listing != ArchivedListing::System).then_some(at)
     }
 
-    fn passes(&self, object: u32, query: &SearchQuery<'_>) -> bool {
+    /// `kind` and `schema` are folded, so that they cost the same in any script.
+    fn passes(&self, object: u32, kind: Option<&str>, schema: Option<&str>) -> bool {
+        let is = |own: &str, folded: &str| match own.is_ascii() {
+            true => own.eq_ignore_ascii_case(folded),
+            false => same(own, folded),
+        };
         // Whoever asks for tables means the view of a pair too.
         let own = &self.object(object).kind;
-        query.kind.is_none_or(|kind| same(own, kind) || (same(kind, TABLE) && is_view(own)))
-            && query.schema.is_none_or(|schema| {
+        kind.is_none_or(|kind| is(own, kind) || (is(TABLE, kind) && is_view(own)))
+            && schema.is_none_or(|schema| {
                 let own = self.schema_of(object).or(self.catalog.default_schema.as_deref());
-                own.is_some_and(|own| same(own, schema))
+                own.is_some_and(|own| is(own, schema))
             })
     }
 

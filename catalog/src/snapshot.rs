@@ -5,6 +5,7 @@ use crate::declarations::{self, Declarations};
 use crate::mentions::Mentions;
 use crate::name_index::NameIndex;
 use crate::names::{Likeness, Pattern};
+use crate::parts::PARTITION;
 use crate::search_index::SearchIndex;
 use crate::supplement::ArchivedSupplement;
 use crate::{
@@ -133,6 +134,22 @@ impl SnapshotRef {
         }
         let partitioned = self.partitioned_by(name, !tables.is_empty());
         if partitioned.is_empty() { tables } else { partitioned }
+    }
+
+    /// The owners of the partitions that go by a name, or only of one that has exactly that name.
+    fn partitioned_by(&self, name: &str, exactly: bool) -> Vec<u32> {
+        let owners = self.objects(name).into_iter().filter_map(|object| match object {
+            NamedObject::Definition(it)
+                if it.kind == PARTITION && (!exactly || it.name == name) =>
+            {
+                it.owner()
+            }
+            _ => None,
+        });
+        let mut ids: Vec<_> = owners.flat_map(|owner| self.table_names.lookup(owner)).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        ids
     }
 
     /// The tables with the nearest names, nearest first.
