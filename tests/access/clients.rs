@@ -2,7 +2,7 @@
 //! Each limit that is not under test is an hour, so the wrong one cannot end a test.
 
 use super::*;
-use ivd_testbed::process::PATIENCE;
+use ivd_testbed::process::TIMEOUT;
 use std::io::{ErrorKind, Read, Write};
 use std::net::TcpStream;
 use std::os::unix::net::UnixStream;
@@ -20,7 +20,7 @@ fn post_head(length: usize) -> String {
 
 fn sending(server: &Server, text: &str) -> TcpStream {
     let mut socket = TcpStream::connect(server.origin.trim_start_matches("http://")).unwrap();
-    socket.set_read_timeout(Some(PATIENCE)).unwrap();
+    socket.set_read_timeout(Some(TIMEOUT)).unwrap();
     socket.write_all(text.as_bytes()).unwrap();
     socket
 }
@@ -75,7 +75,7 @@ fn a_client_that_takes_no_replies_is_dropped() {
     let site = limited("client_time = '1s'\nidle_time = '1h'");
     let _server = serve_on(&site, "unix:mcp.sock");
     let mut socket = UnixStream::connect(site.path("mcp.sock")).unwrap();
-    socket.set_write_timeout(Some(PATIENCE)).unwrap();
+    socket.set_write_timeout(Some(TIMEOUT)).unwrap();
     let error = std::iter::repeat(GET).find_map(|get| socket.write_all(get.as_bytes()).err());
     assert_ne!(error.unwrap().kind(), ErrorKind::WouldBlock);
 }

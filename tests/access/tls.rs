@@ -1,7 +1,7 @@
 //! HTTPS from PEM files.
 
 use super::*;
-use ivd_testbed::process::PATIENCE;
+use ivd_testbed::process::TIMEOUT;
 
 struct Pair {
     certificate: String,
@@ -22,7 +22,7 @@ impl Pair {
     /// Whether a new client that trusts only this certificate gets its answer.
     fn is_served_by(&self, server: &Server) -> bool {
         let trusted = reqwest::Certificate::from_pem(self.certificate.as_bytes()).unwrap();
-        let client = reqwest::blocking::Client::builder().no_proxy().timeout(PATIENCE);
+        let client = reqwest::blocking::Client::builder().no_proxy().timeout(TIMEOUT);
         let request = client.tls_certs_only([trusted]).build().unwrap().post(&server.url);
         request.body(PING).send().is_ok_and(|reply| reply.status() == 200)
     }

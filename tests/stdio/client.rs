@@ -1,7 +1,7 @@
 //! The other end of the pipes.
 
 use crate::support::*;
-use ivd_testbed::process::{PATIENCE, wait_for};
+use ivd_testbed::process::{TIMEOUT, wait_for};
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
@@ -44,7 +44,7 @@ impl Client {
 
     /// The next line, which must be JSON.
     pub fn next(&mut self) -> Value {
-        serde_json::from_str(&self.lines.recv_timeout(PATIENCE).unwrap()).unwrap()
+        serde_json::from_str(&self.lines.recv_timeout(TIMEOUT).unwrap()).unwrap()
     }
 
     /// Sends a request, whose reply must be the next line.

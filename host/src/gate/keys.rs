@@ -64,15 +64,15 @@ impl Keys {
     /// The keys, read again first if they are old or none has this id.
     pub async fn with_id(self: &Arc<Self>, id: Option<&str>) -> Option<Arc<KeySet>> {
         let lock = || Arc::clone(&self.last_reading);
-        let turn = match self.usable().filter(|held| held.named(id).next().is_some()) {
+        let guard = match self.usable().filter(|held| held.named(id).next().is_some()) {
             Some(held) if held.read_at.elapsed() < FRESH => return Some(held),
             // One caller waits for a slow issuer, and the rest go on with what is held.
             Some(_) => lock().try_lock_owned().ok(),
             None => Some(lock().lock_owned().await),
         };
-        if let Some(turn) = turn.filter(|last| last.is_none_or(|last| last.elapsed() >= PAUSE)) {
+        if let Some(guard) = guard.filter(|last| last.is_none_or(|last| last.elapsed() >= PAUSE)) {
             // A task, since a caller who hangs up must not cancel it for the others.
-            let _ = tokio::spawn(Arc::clone(self).read_again(turn)).await;
+            let _ = tokio::spawn(Arc::clone(self).read_again(guard)).await;
         }
         self.usable()
     }

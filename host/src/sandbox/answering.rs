@@ -70,9 +70,9 @@ impl Answering {
 impl Role for Answering {
     async fn open(&mut self, database: Option<&str>) -> Result<OpenCatalog, query::Error> {
         // A wait for MASTER has no deadline of its own, and must not count as the guest's fault.
-        let opening = self.environment.scope.open(database, self.deadline);
+        let open = self.environment.scope.open(database, self.deadline);
         let late = "The registry is still being read. Try again in a few seconds.";
-        let opened = timeout_at(self.deadline, opening).await;
+        let opened = timeout_at(self.deadline, open).await;
         let fresh = opened.map_err(|_| query::Error::Unreachable(late.to_owned()))??;
         self.first_database.get_or_init(|| fresh.database.clone());
         Ok(match self.opened.iter().find(|known| known.database == fresh.database) {

@@ -2,7 +2,7 @@
 
 use super::artifact::{Artifact, Id};
 use super::history::{Entry, History, Taken};
-use super::loader::Trusted;
+use super::loader::TrustedComponent;
 use super::probation::Probation;
 use super::report::{EventKind, SwapReport, printable};
 use super::slot::{Serving, Slot};
@@ -16,14 +16,14 @@ use std::time::SystemTime;
 /// A component that has passed every check.
 pub struct Candidate {
     pub artifact: Artifact,
-    pub trusted: Trusted,
+    pub trusted: TrustedComponent,
     /// Who gave it, unless the slot's source did.
     pub origin: Option<String>,
 }
 
 impl Slot {
     /// Verifies, compiles and tries a component.
-    pub async fn examine(&self, artifact: &Artifact) -> Result<(Trusted, SwapReport)> {
+    pub async fn examine(&self, artifact: &Artifact) -> Result<(TrustedComponent, SwapReport)> {
         let trusted = self.config.loader.compile(artifact).await?;
         let environments = &self.config.environments;
         let report = trial::run(&trusted.component, Some(&self.current()), environments).await?;
@@ -97,7 +97,8 @@ impl Slot {
         anyhow::anyhow!("the component is refused, and {serving} stays in service: {reason}")
     }
 
-    /// Goes back one step, passing over what is no longer trusted. The target has served before, so it gets no trial.
+    /// Goes back one step, passing over what is no longer trusted. The target has served before,
+    /// so it gets no trial.
     pub async fn roll_back(&self) -> Result<SwapReport> {
         let (history, serving) = (self.config.history(), self.serving.load_full());
         let previous =
@@ -123,7 +124,12 @@ impl Slot {
         }
     }
 
-    pub(super) async fn go_back(&self, from: Id, to: Trusted, reason: &str) -> Option<String> {
+    pub(super) async fn go_back(
+        &self,
+        from: Id,
+        to: TrustedComponent,
+        reason: &str,
+    ) -> Option<String> {
         let (component, reason) = (to.id, printable(reason));
         self.serving.store(Serving::new(to, None));
         let noted = reason.clone();

@@ -23,7 +23,7 @@ pub struct ComponentLoader {
 
 /// A component that has passed the keys, is compiled, and fits the world.
 #[derive(Clone)]
-pub struct Trusted {
+pub struct TrustedComponent {
     pub id: Id,
     pub component: Arc<Component>,
 }
@@ -59,7 +59,7 @@ impl ComponentLoader {
     }
 
     /// The only way to the compiler, so that nothing reaches it unverified.
-    pub async fn compile(self: &Arc<Self>, artifact: &Artifact) -> Result<Trusted> {
+    pub async fn compile(self: &Arc<Self>, artifact: &Artifact) -> Result<TrustedComponent> {
         let (loader, artifact) = (Arc::clone(self), artifact.clone());
         blocking(move || {
             let id = artifact.id;
@@ -68,11 +68,11 @@ impl ComponentLoader {
             }
             trust::verify(&artifact, loader.settings.trusted_keys.as_deref())?;
             if let Some(component) = loader.in_use(id) {
-                return Ok(Trusted { id, component });
+                return Ok(TrustedComponent { id, component });
             }
             let component = loader.sandbox.compile(&artifact.wasm)?;
             loader.compiled.lock().insert(id, Arc::downgrade(&component));
-            Ok(Trusted { id, component })
+            Ok(TrustedComponent { id, component })
         })
         .await
     }
@@ -84,7 +84,7 @@ impl ComponentLoader {
     }
 
     /// A component that a history names. It is verified again, since the keys may have changed.
-    pub async fn load(self: &Arc<Self>, id: Id) -> Result<Trusted> {
+    pub async fn load(self: &Arc<Self>, id: Id) -> Result<TrustedComponent> {
         self.compile(&self.stored(id).await?).await
     }
 

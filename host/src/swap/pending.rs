@@ -3,7 +3,7 @@
 use super::artifact::Id;
 use super::change::Candidate;
 use super::history::{Entry, History};
-use super::loader::Trusted;
+use super::loader::TrustedComponent;
 use super::slot::{Serving, Slot, SlotConfig};
 use super::trust::Untrusted;
 use super::{Artifact, oci, trial};
@@ -37,7 +37,7 @@ struct Retirement {
     retired: Id,
     reason: String,
     /// The last trusted component, or else the built-in one.
-    fallback: Trusted,
+    fallback: TrustedComponent,
     /// Whether the same goes for what the source last gave.
     is_source_untrusted: bool,
 }
@@ -67,15 +67,16 @@ impl PendingSlot {
         let has_served = before.is_some_and(|slot| slot.config.source == config.source)
             || history.taken.as_ref().is_some_and(|it| it.source == config.source.to_string());
         let is_proven = has_served && (incumbent.is_some() || fallback.is_some());
-        let wants_taken =
+        // What the source gave before counts again where the history has no usable copy of it.
+        let retakes =
             incumbent.is_none() && retirement.as_ref().is_none_or(|it| it.is_source_untrusted);
         let offer = match purpose {
             Purpose::Withdraw => Ok(None),
             Purpose::Attach if incumbent.is_some() => Ok(None),
             _ => match fetch(&config, is_proven).await {
-                Ok(artifact) if history.has_taken(artifact.id) && !wants_taken => Ok(None),
-                // A first start has nothing to protect, and must not wait for a database.
+                Ok(artifact) if history.has_taken(artifact.id) && !retakes => Ok(None),
                 Ok(artifact) => {
+                    // A first start has nothing to protect, and must not wait for a database.
                     let needs_trial = purpose == Purpose::Reload || history.current().is_some();
                     examine(&config, artifact, incumbent.as_ref(), needs_trial).await.map(Some)
                 }
@@ -140,7 +141,7 @@ impl Retirement {
 impl Slot {
     /// A probation goes on through a reload, unless its components would have to be compiled or
     /// verified again.
-    fn hand_over(&self, to: &SlotConfig, current: &Trusted) -> Option<Arc<Serving>> {
+    fn hand_over(&self, to: &SlotConfig, current: &TrustedComponent) -> Option<Arc<Serving>> {
         let keys = |config: &SlotConfig| -> Option<Vec<_>> {
             Some(
                 config
@@ -176,7 +177,7 @@ async fn fetch(config: &SlotConfig, is_proven: bool) -> Result<Artifact> {
 async fn examine(
     config: &SlotConfig,
     artifact: Artifact,
-    incumbent: Option<&Trusted>,
+    incumbent: Option<&TrustedComponent>,
     needs_trial: bool,
 ) -> Result<Candidate> {
     let trusted = config.loader.compile(&artifact).await?;

@@ -1,6 +1,6 @@
 //! Decides whether a new component faults too often.
 
-use super::loader::Trusted;
+use super::loader::TrustedComponent;
 use crate::config::component::Rollback;
 use crate::sandbox::Fault;
 use parking_lot::Mutex;
@@ -11,7 +11,7 @@ use std::time::SystemTime;
 
 pub struct Probation {
     /// Answers the requests that the new component fails.
-    pub previous: Trusted,
+    pub previous: TrustedComponent,
     since: SystemTime,
     tally: Tally,
     /// Why it has failed. From then on `previous` answers everything.
@@ -27,7 +27,7 @@ struct Tally {
 }
 
 impl Probation {
-    pub fn new(previous: Trusted, since: SystemTime) -> Self {
+    pub fn new(previous: TrustedComponent, since: SystemTime) -> Self {
         Self { previous, since, tally: Tally::default(), failure: OnceLock::new() }
     }
 

@@ -1,7 +1,7 @@
 //! The component of one or more endpoints, as a request meets it.
 
 use super::history::History;
-use super::loader::{ComponentLoader, Trusted};
+use super::loader::{ComponentLoader, TrustedComponent};
 use super::probation::Probation;
 use super::report::ComponentStatus;
 use crate::config::component::Source;
@@ -31,7 +31,7 @@ pub struct Slot {
 
 /// A swap replaces it whole, and a request keeps the one that it began with.
 pub(super) struct Serving {
-    pub current: Trusted,
+    pub current: TrustedComponent,
     pub probation: Option<Probation>,
 }
 
@@ -50,7 +50,7 @@ impl SlotConfig {
 }
 
 impl Serving {
-    pub fn new(current: Trusted, probation: Option<Probation>) -> Arc<Self> {
+    pub fn new(current: TrustedComponent, probation: Option<Probation>) -> Arc<Self> {
         Arc::new(Self { current, probation })
     }
 
@@ -59,7 +59,7 @@ impl Serving {
         self.probation.as_ref().filter(|probation| probation.failure.get().is_some())
     }
 
-    pub fn in_service(&self) -> &Trusted {
+    pub fn in_service(&self) -> &TrustedComponent {
         self.failed().map_or(&self.current, |failed| &failed.previous)
     }
 }
@@ -114,7 +114,11 @@ impl Slot {
     }
 }
 
-async fn ask(trusted: &Trusted, environment: &Arc<Environment>, message: &Message) -> Answer {
+async fn ask(
+    trusted: &TrustedComponent,
+    environment: &Arc<Environment>,
+    message: &Message,
+) -> Answer {
     let component = &trusted.component;
     let outcome = component.answer(environment, message).await;
     let fault = outcome.reply.as_ref().err().map(|fault| {

@@ -8,7 +8,7 @@ use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 /// Generous, since a busy machine must not fail a test.
-pub const PATIENCE: Duration = Duration::from_secs(120);
+pub const TIMEOUT: Duration = Duration::from_secs(120);
 
 /// Runs a command to its end, and gives its standard output. A failure carries all that it wrote.
 pub fn output(command: &mut Command) -> Result<String> {
@@ -45,7 +45,7 @@ pub fn wait_for<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> Result
         if let Some(answer) = attempt() {
             return Ok(answer);
         }
-        ensure!(start.elapsed() < PATIENCE, "gave up waiting for {what}");
+        ensure!(start.elapsed() < TIMEOUT, "gave up waiting for {what}");
         std::thread::sleep(
             (start.elapsed() / 10).clamp(Duration::from_millis(1), Duration::from_millis(100)),
         );
@@ -75,8 +75,8 @@ impl Daemon {
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .spawn()?;
-        let leash = watchdog.stdin.take();
-        Ok(Self { child, log: log.to_owned(), watchdog: (watchdog, leash) })
+        let pipe = watchdog.stdin.take();
+        Ok(Self { child, log: log.to_owned(), watchdog: (watchdog, pipe) })
     }
 
     /// Its process id.

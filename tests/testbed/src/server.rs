@@ -1,7 +1,7 @@
 //! A running `ivd-mcp`, and the ways to ask it. A request that fails on the wire panics.
 #![allow(clippy::panic, reason = "a failed request is a failed test")]
 
-use crate::process::{Daemon, PATIENCE};
+use crate::process::{Daemon, TIMEOUT};
 use anyhow::Result;
 use serde_json::{Value, json};
 use std::ops::Deref;
@@ -79,7 +79,7 @@ impl Endpoint {
     /// A client that keeps its connections open.
     pub fn new(url: impl Into<String>) -> Self {
         let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
-        let config = config.max_redirects(0).timeout_global(Some(PATIENCE));
+        let config = config.max_redirects(0).timeout_global(Some(TIMEOUT));
         Self { url: url.into(), headers: Vec::new(), agent: config.build().into() }
     }
 

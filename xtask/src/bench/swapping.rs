@@ -125,7 +125,7 @@ impl Stage {
         let start = Instant::now();
         fs::rename(next, &self.file)?;
         while self.ask(&self.server)? != variant {
-            ensure!(start.elapsed() < process::PATIENCE, "the server did not take up the file");
+            ensure!(start.elapsed() < process::TIMEOUT, "the server did not take up the file");
             std::thread::sleep(Duration::from_millis(1));
         }
         let took = start.elapsed();

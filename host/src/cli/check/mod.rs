@@ -40,12 +40,12 @@ pub async fn run(args: Args) -> Result<()> {
         "no database is registered; give a URL, or a config with [[database]] or [master]"
     );
     let spinner = super::progress::spinner("Reading the catalogs");
-    let places = Arc::new(Semaphore::new(MAX_AT_ONCE));
+    let permits = Arc::new(Semaphore::new(MAX_AT_ONCE));
     let visibilities = config.endpoints.iter().map(|endpoint| &endpoint.visibility);
     let patterns = visibilities.flat_map(|it| it.include.iter().chain(&it.exclude));
     let idle_patterns = Arc::new(Mutex::new(patterns.cloned().collect()));
     let start = |database: &Database| {
-        tokio::spawn(examine(database.clone(), Arc::clone(&places), Arc::clone(&idle_patterns)))
+        tokio::spawn(examine(database.clone(), Arc::clone(&permits), Arc::clone(&idle_patterns)))
     };
     let mut checks: Vec<JoinHandle<Result<Report>>> = config.databases.iter().map(start).collect();
 
@@ -78,10 +78,10 @@ pub async fn run(args: Args) -> Result<()> {
 /// It takes the endpoints' patterns that fit this database out of `idle_patterns`.
 async fn examine(
     database: Database,
-    places: Arc<Semaphore>,
+    permits: Arc<Semaphore>,
     idle_patterns: Arc<Mutex<BTreeSet<String>>>,
 ) -> Result<Report> {
-    let _place = places.acquire().await?;
+    let _permit = permits.acquire().await?;
     let examine = move || {
         let mut report = Report::new(&database.name, &database.url);
         let database = Arc::new(database);

@@ -1,7 +1,7 @@
 //! MariaDB, from Debian's packages.
 
 use super::mysql::{CREATE_OWNER, READY, client, listening, with_data};
-use super::server::Place;
+use super::server::ServerSetup;
 use super::{Brand, Database};
 use crate::install;
 use anyhow::Result;
@@ -15,12 +15,12 @@ pub static BRAND: Brand = Brand {
     scheme: "mariadb",
     packages: &["mariadb-server-core", "mariadb-client-core"],
     install: install::debian,
-    initialize: |programs, place| {
-        let mut install = on_data(programs, "bin/mariadb-install-db", place);
+    initialize: |programs, setup| {
+        let mut install = on_data(programs, "bin/mariadb-install-db", setup);
         install.args(["--auth-root-authentication-method=normal", "--skip-test-db", "--force"]);
         Ok(install)
     },
-    server: |programs, place| Ok(listening(on_data(programs, "sbin/mariadbd", place), place)),
+    server: |programs, setup| Ok(listening(on_data(programs, "sbin/mariadbd", setup), setup)),
     ready: READY,
     client: |programs, port, database| client(unpacked(programs, "bin/mariadb"), port, database),
     dump,
@@ -44,8 +44,8 @@ fn unpacked(programs: &Path, program: &str) -> Command {
     command
 }
 
-fn on_data(programs: &Path, program: &str, place: &Place) -> Command {
-    let mut command = with_data(unpacked(programs, program), &programs.join("usr"), place);
+fn on_data(programs: &Path, program: &str, setup: &ServerSetup) -> Command {
+    let mut command = with_data(unpacked(programs, program), &programs.join("usr"), setup);
     command.args(["--innodb-log-file-size=16M", "--debug-no-sync"]);
     command
 }

@@ -1,6 +1,6 @@
 //! MySQL, from conda-forge, and what MariaDB has in common with it.
 
-use super::server::Place;
+use super::server::ServerSetup;
 use super::{Brand, Database, DatabaseServer};
 use crate::install;
 use anyhow::Result;
@@ -15,15 +15,15 @@ pub static BRAND: Brand = Brand {
     scheme: "mysql",
     packages: &["mysql-server=9.6.0", "mysql-client=9.6.0"],
     install: install::conda,
-    initialize: |programs, place| {
-        let mut mysqld = mysqld(programs, place);
+    initialize: |programs, setup| {
+        let mut mysqld = mysqld(programs, setup);
         mysqld.arg("--initialize-insecure");
         Ok(mysqld)
     },
-    server: |programs, place| {
+    server: |programs, setup| {
         // Copies of one data folder would share its UUID, and refuse to replicate each other.
-        let _ = std::fs::remove_file(place.data.join("auto.cnf"));
-        Ok(listening(mysqld(programs, place), place))
+        let _ = std::fs::remove_file(setup.data.join("auto.cnf"));
+        Ok(listening(mysqld(programs, setup), setup))
     },
     ready: READY,
     client: |programs, port, database| {
@@ -62,17 +62,17 @@ pub(super) const READY: &str = "ready for connections";
 pub(super) const CREATE_OWNER: &str =
     "CREATE USER owner IDENTIFIED BY 'owner-secret'; GRANT ALL ON *.* TO owner;";
 
-fn mysqld(programs: &Path, place: &Place) -> Command {
-    let mut mysqld = with_data(Command::new(programs.join("bin/mysqld")), programs, place);
+fn mysqld(programs: &Path, setup: &ServerSetup) -> Command {
+    let mut mysqld = with_data(Command::new(programs.join("bin/mysqld")), programs, setup);
     mysqld.args(["--mysqlx=OFF", "--skip-log-bin", "--innodb-redo-log-capacity=32M"]);
     mysqld.args(["--performance-schema=OFF", "--secure-file-priv=NULL"]);
     mysqld
 }
 
 /// Adds the options that both making and serving a data folder take.
-pub(super) fn with_data(mut command: Command, base: &Path, place: &Place) -> Command {
-    command.arg("--no-defaults").arg(option("basedir", base)).arg(option("datadir", &place.data));
-    command.arg(option("tmpdir", &place.folder));
+pub(super) fn with_data(mut command: Command, base: &Path, setup: &ServerSetup) -> Command {
+    command.arg("--no-defaults").arg(option("basedir", base)).arg(option("datadir", &setup.data));
+    command.arg(option("tmpdir", &setup.folder));
     // Written at each commit, so that a kill loses nothing, but not synced.
     command.args(["--innodb-flush-log-at-trx-commit=2", "--innodb-flush-method=nosync"]);
     command.args(["--innodb-doublewrite=0", "--innodb-use-native-aio=0"]);
@@ -80,16 +80,16 @@ pub(super) fn with_data(mut command: Command, base: &Path, place: &Place) -> Com
     command
 }
 
-pub(super) fn listening(mut server: Command, place: &Place) -> Command {
+pub(super) fn listening(mut server: Command, setup: &ServerSetup) -> Command {
     // Anyone but root gets a warning for `--user`, and stays who they are.
     server.args(["--user=root", "--bind-address=127.0.0.1", "--max-connections=300"]);
     server
-        .arg(format!("--port={}", place.port))
-        .arg(option("socket", &place.folder.join("socket")));
-    if place.has_tls {
+        .arg(format!("--port={}", setup.port))
+        .arg(option("socket", &setup.folder.join("socket")));
+    if setup.has_tls {
         let files =
             [("ssl-cert", "server.pem"), ("ssl-key", "server.key"), ("ssl-ca", "authority.pem")];
-        server.args(files.map(|(name, file)| option(name, &place.folder.join(file))));
+        server.args(files.map(|(name, file)| option(name, &setup.folder.join(file))));
     }
     server
 }

@@ -1,6 +1,6 @@
 //! PostgreSQL, from conda-forge.
 
-use super::server::Place;
+use super::server::ServerSetup;
 use super::session::{Session, scratch_folder};
 use super::{Brand, Database, DatabaseServer};
 use crate::install;
@@ -71,20 +71,20 @@ const SETTINGS: [&str; 9] = [
     "io_method=sync",
 ];
 
-fn initialize(programs: &Path, place: &Place) -> Result<Command> {
-    let mut initdb = unprivileged(programs, "initdb", place)?;
+fn initialize(programs: &Path, setup: &ServerSetup) -> Result<Command> {
+    let mut initdb = unprivileged(programs, "initdb", setup)?;
     initdb.args(["--no-sync", "--username=postgres", "--encoding=UTF8", "--locale=C"]);
-    initdb.arg(&place.data);
+    initdb.arg(&setup.data);
     Ok(initdb)
 }
 
-fn server(programs: &Path, place: &Place) -> Result<Command> {
-    let access = if place.has_tls { ACCESS_BY_CERTIFICATE } else { "" };
-    std::fs::write(place.data.join("pg_hba.conf"), format!("{access}{ACCESS}"))?;
-    let mut postgres = unprivileged(programs, "postgres", place)?;
-    postgres.arg("-D").arg(&place.data).args(["-p", &place.port.to_string()]);
+fn server(programs: &Path, setup: &ServerSetup) -> Result<Command> {
+    let access = if setup.has_tls { ACCESS_BY_CERTIFICATE } else { "" };
+    std::fs::write(setup.data.join("pg_hba.conf"), format!("{access}{ACCESS}"))?;
+    let mut postgres = unprivileged(programs, "postgres", setup)?;
+    postgres.arg("-D").arg(&setup.data).args(["-p", &setup.port.to_string()]);
     postgres.args(SETTINGS.map(|setting| format!("--{setting}")));
-    if place.has_tls {
+    if setup.has_tls {
         postgres.args([
             "--ssl=on",
             "--ssl_cert_file=../server.pem",
@@ -122,11 +122,11 @@ fn install(name: &str, packages: &[&str]) -> Result<PathBuf> {
 }
 
 /// PostgreSQL refuses to run as root, so root hands its folder to `nobody`.
-fn unprivileged(programs: &Path, name: &str, place: &Place) -> Result<Command> {
+fn unprivileged(programs: &Path, name: &str, setup: &ServerSetup) -> Result<Command> {
     let mut command = Command::new(programs.join("bin").join(name));
-    command.current_dir(&place.folder).env_clear().env("TZ", "GMT");
+    command.current_dir(&setup.folder).env_clear().env("TZ", "GMT");
     if is_root()? {
-        output(Command::new("chown").args(["-R", &NOBODY.to_string()]).arg(&place.folder))?;
+        output(Command::new("chown").args(["-R", &NOBODY.to_string()]).arg(&setup.folder))?;
         command.uid(NOBODY).gid(NOBODY);
     }
     Ok(command)

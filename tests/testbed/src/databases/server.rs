@@ -24,8 +24,8 @@ pub struct Brand {
     pub(super) packages: &'static [&'static str],
     pub(super) install: fn(&str, &[&str]) -> Result<PathBuf>,
     /// Makes the data folder.
-    pub(super) initialize: fn(&Path, &Place) -> Result<Command>,
-    pub(super) server: fn(&Path, &Place) -> Result<Command>,
+    pub(super) initialize: fn(&Path, &ServerSetup) -> Result<Command>,
+    pub(super) server: fn(&Path, &ServerSetup) -> Result<Command>,
     /// What the server logs once it takes connections.
     pub(super) ready: &'static str,
     /// Reads SQL from its input as the administrator, and prints bare rows.
@@ -37,7 +37,7 @@ pub struct Brand {
 }
 
 /// Where a server runs.
-pub(super) struct Place {
+pub(super) struct ServerSetup {
     pub folder: PathBuf,
     pub data: PathBuf,
     pub port: u16,
@@ -61,7 +61,7 @@ pub struct Certificates {
 pub struct DatabaseServer {
     brand: &'static Brand,
     programs: PathBuf,
-    place: Place,
+    setup: ServerSetup,
     process: Mutex<Option<Daemon>>,
     _sweeper: Session,
 }
@@ -104,14 +104,14 @@ impl Brand {
         let recipe = format!("{:?} {} {recipe}", self.packages, self.create_owner);
         install::once(&format!("{}-{name}", self.engine), &recipe, |seed| {
             let server = Arc::new(DatabaseServer::new(self, None)?);
-            output(&mut (self.initialize)(&server.programs, &server.place)?)?;
+            output(&mut (self.initialize)(&server.programs, &server.setup)?)?;
             server.restart()?;
             server.administer(self.create_owner)?;
             fill(&server)?;
             let mut process = server.replace_process(None).context("the server was killed")?;
             process.signal("TERM")?;
             process.wait()?;
-            copy(&server.place.data, seed)
+            copy(&server.setup.data, seed)
         })
     }
 
@@ -122,8 +122,8 @@ impl Brand {
         options: &[&str],
     ) -> Result<Arc<DatabaseServer>> {
         let mut server = DatabaseServer::new(self, tls)?;
-        server.place.options = options.iter().map(|it| (*it).to_owned()).collect();
-        copy(seed, &server.place.data)?;
+        server.setup.options = options.iter().map(|it| (*it).to_owned()).collect();
+        copy(seed, &server.setup.data)?;
         server.restart()?;
         Ok(Arc::new(server))
     }
@@ -143,19 +143,19 @@ impl DatabaseServer {
             fs::write(folder.join(name), text)?;
             fs::set_permissions(folder.join(name), fs::Permissions::from_mode(0o600))?;
         }
-        let place = Place {
+        let setup = ServerSetup {
             data: folder.join("data"),
             folder,
             port: free_port()?,
             has_tls: tls.is_some(),
             options: Vec::new(),
         };
-        Ok(Self { brand, programs, place, process: Mutex::default(), _sweeper: sweeper })
+        Ok(Self { brand, programs, setup, process: Mutex::default(), _sweeper: sweeper })
     }
 
     /// It stays the same over restarts.
     pub fn port(&self) -> u16 {
-        self.place.port
+        self.setup.port
     }
 
     /// Kills it with no warning.
@@ -169,9 +169,9 @@ impl DatabaseServer {
         // The children of a killed PostgreSQL hold its memory until they notice.
         let mut tries_left = 20;
         loop {
-            let mut command = (self.brand.server)(&self.programs, &self.place)?;
-            command.args(&self.place.options);
-            let mut process = Daemon::start(&mut command, &self.place.folder.join("log"))?;
+            let mut command = (self.brand.server)(&self.programs, &self.setup)?;
+            command.args(&self.setup.options);
+            let mut process = Daemon::start(&mut command, &self.setup.folder.join("log"))?;
             match process.wait_until(|log| log.contains(self.brand.ready).then_some(())) {
                 Ok(()) => {
                     self.replace_process(Some(process));
@@ -190,7 +190,7 @@ impl DatabaseServer {
 
     /// All that it has written since it last started.
     pub fn log(&self) -> Result<String> {
-        Ok(fs::read_to_string(self.place.folder.join("log"))?)
+        Ok(fs::read_to_string(self.setup.folder.join("log"))?)
     }
 
     /// Runs a script outside any of the tests' databases.
