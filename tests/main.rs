@@ -4,6 +4,7 @@
 mod support;
 
 mod access;
+mod annotate;
 mod annotations;
 mod check;
 mod check_sql;

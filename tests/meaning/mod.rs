@@ -42,6 +42,22 @@ fn a_standing_filter_shows_wherever_its_table_is_described() {
 }
 
 #[test]
+fn a_conditional_join_runs_and_meets_only_the_rows_of_its_kind_and_firm() {
+    let server = firms().serve();
+    server.site.execute(
+        "DB",
+        "INSERT INTO F_2_CARD (ID) VALUES (7); INSERT INTO BANK VALUES (7);
+        INSERT INTO F_2_BILL (KIND, SOURCE, CANCELLED) VALUES (1, 7, 0), (2, 7, 0), (-1, 7, 0), (-1, 8, 0)",
+    );
+    let database = rusqlite::Connection::open(server.site.path("DB.db")).unwrap();
+    for (tables, rows) in [("F_2_BILL, F_2_CARD", 1), ("F_2_BILL, BANK", 2)] {
+        let paths = &server.result("ivd__join_path", json!({"tables": tables}))["paths"];
+        let sql = format!("SELECT count(*) {}", paths[0]["sql"].as_str().unwrap());
+        assert_eq!(database.query_row(&sql, [], |row| row.get(0)), Ok(rows), "{sql}");
+    }
+}
+
+#[test]
 fn a_view_has_the_filters_of_its_storage_that_it_has_the_columns_for() {
     let schema = "CREATE TABLE NS_bill (id INT, \"order\" INT, owner INT);
         CREATE VIEW bill AS SELECT id, \"order\" FROM NS_bill";
@@ -70,7 +86,9 @@ fn what_names_a_hidden_column_is_hidden_with_it() {
 }
 
 #[test]
-fn the_demo_has_codes_and_a_standing_filter() {
+fn the_demo_has_codes_a_standing_filter_and_a_term() {
     let server = demo();
     assert_has(ddl(&server, "FATURA"), &["codes S=Satış|A=Alış|I=İade", "only where IPTAL = 'H'"]);
+    let found = server.result("ivd__find_tables", json!({"question": "Net revenue by month"}));
+    assert_has(&found["terms"], &["net revenue", "ARA_TOPLAM", "FATURA"]);
 }

@@ -1,5 +1,6 @@
 //! The command line: a file for each command.
 
+mod annotate;
 mod call;
 mod check;
 mod component;
@@ -49,6 +50,8 @@ enum Command {
     Call(call::Args),
     /// Connect to every database, and say what was found and what is missing
     Check(check::Args),
+    /// Write a data dictionary to fill in, with the references to confirm
+    Annotate(annotate::Args),
     /// Write one component that holds the catalogs, for any WASI-HTTP runtime
     Pack(pack::Args),
     /// Export, check, sign, swap or roll back the tool logic
@@ -92,6 +95,7 @@ fn run(command: Command) -> Result<()> {
             Command::Stdio(args) => stdio::run(args).await,
             Command::Call(args) => call::run(args).await,
             Command::Check(args) => check::run(args).await,
+            Command::Annotate(args) => annotate::run(args).await,
             Command::Pack(args) => pack::run(args).await,
             Command::Component(args) => component::run(args).await,
             Command::Schema => print(format_args!("{:#}", crate::Config::schema())),

@@ -56,13 +56,23 @@ impl Targets {
             let parts: Vec<usize> = parts.flat_map(|(_, tables)| tables).copied().collect();
             (!key.is_empty() && !parts.is_empty()).then_some(parts)
         };
-        let has_no_firm = own.is_empty() && numbers.is_empty();
+        // A plain name may have its firm anywhere, as `bill_east` has.
+        let anywhere = || {
+            let all = if own.is_empty() { words(&name) } else { Vec::new() };
+            (0..all.len()).find_map(|start| holding(&all[start..].to_vec()))
+        };
+        // A table of no firm refers to each firm's, unless the target is of none either.
+        let is_number =
+            |key: &Vec<String>| key.first().is_some_and(|it| it.starts_with(char::is_numeric));
+        let is_of_none = numbers.is_empty()
+            && (own.is_empty() || firms.keys().next_back().is_some_and(is_number));
         let shared = || match firms.get([].as_slice()) {
-            None if has_no_firm && firms.len() == 1 => firms.values().next().cloned(),
-            tables => tables.filter(|_| has_no_firm || firms.len() == 1).cloned(),
+            Some(tables) if is_of_none || firms.len() == 1 => Some(tables.clone()),
+            _ => is_of_none.then(|| firms.values().flatten().copied().collect()),
         };
         ([&after_prefix, &own, &numbers].into_iter().find_map(holding))
             .or_else(|| [&own, &numbers].into_iter().find_map(within))
+            .or_else(anywhere)
             .or_else(shared)
             .unwrap_or_default()
     }

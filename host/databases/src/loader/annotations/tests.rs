@@ -93,8 +93,18 @@ fn a_reference_stays_inside_its_tenant_whatever_that_is_called() {
         assert_eq!(it.references("public.bill"), ["c card"], "{target}");
     }
     let names = catalog("bill_east: c; bill_west: c; card_east: id; card_west: id");
-    let it = annotate(names, "table,column,ref_table\nbill_*,c,card_*");
-    assert_eq!(it.references("bill_west"), ["c card_west"]);
+    for table in ["bill_*", "bill_west"] {
+        let it = annotate(names.clone(), &format!("table,column,ref_table\n{table},c,card_*"));
+        assert_eq!(it.references("bill_west"), ["c card_west"]);
+    }
+}
+
+#[test]
+fn a_table_that_the_firms_share_refers_to_each() {
+    for table in ["USERS", "U*"] {
+        let it = annotate(catalog(FIRMS), &format!("table,column,ref_table\n{table},ID,F_?_CARD"));
+        assert_eq!(it.references("USERS"), ["ID F_1_CARD", "ID F_2_CARD"]);
+    }
 }
 
 #[test]
