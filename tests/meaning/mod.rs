@@ -86,9 +86,11 @@ fn what_names_a_hidden_column_is_hidden_with_it() {
 }
 
 #[test]
-fn the_demo_has_codes_a_standing_filter_and_a_term() {
+fn the_demo_has_codes_a_standing_filter_a_term_and_an_example() {
     let server = demo();
     assert_has(ddl(&server, "FATURA"), &["codes S=Satış|A=Alış|I=İade", "only where IPTAL = 'H'"]);
-    let found = server.result("ivd__find_tables", json!({"question": "Net revenue by month"}));
+    let found =
+        server.result("ivd__find_tables", json!({"question": "Net revenue of each customer"}));
     assert_has(&found["terms"], &["net revenue", "ARA_TOPLAM", "FATURA"]);
+    assert_has(&found["examples"], &["net revenue in a year?", "AS NET_CIRO"]);
 }

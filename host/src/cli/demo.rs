@@ -8,8 +8,10 @@ use std::path::PathBuf;
 const SCHEMA: &str = include_str!("../../assets/demo.sql");
 const CONFIG: &str = include_str!("../../assets/demo.toml");
 /// The files that the config names.
-const FILES: &[(&str, &str)] =
-    &[("annotations.toml", include_str!("../../assets/demo-annotations.toml"))];
+const FILES: &[(&str, &str)] = &[
+    ("annotations.toml", include_str!("../../assets/demo-annotations.toml")),
+    ("queries.sql", include_str!("../../assets/demo-queries.sql")),
+];
 
 #[derive(clap::Args)]
 pub struct Args {

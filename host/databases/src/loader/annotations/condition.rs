@@ -75,7 +75,12 @@ const NOT_SQL: &str = "is not SQL; write it as it would follow WHERE, such as ki
 
 /// Each token, with whether a space or a comment stands before it. A leading `WHERE` is dropped.
 fn spaced_tokens(text: &str, dialect: &dyn Dialect) -> Result<Vec<(bool, Token)>, String> {
-    let all = Tokenizer::new(dialect, text).tokenize().map_err(|_| NOT_SQL)?;
+    // Text that is pasted from a page has no-break spaces. Every second piece is inside a string.
+    let plain = |(at, piece): (usize, &str)| {
+        piece.replace('\u{A0}', if at % 2 == 0 { " " } else { "\u{A0}" })
+    };
+    let text = text.split('\'').enumerate().map(plain).collect::<Vec<_>>().join("'");
+    let all = Tokenizer::new(dialect, &text).tokenize().map_err(|_| NOT_SQL)?;
     let before = std::iter::once(&Token::Whitespace(Whitespace::Space)).chain(&all);
     let is_space = |token: &Token| matches!(token, Token::Whitespace(_));
     let spaced = before.zip(&all).map(|(before, token)| (is_space(before), token.clone()));
@@ -139,6 +144,7 @@ mod tests {
     #[test]
     fn columns_are_told_from_keywords_functions_and_text() {
         for (text, expected) in [
+            ("kind\u{A0}= 'a\u{A0}b'", "\"Kind\" = 'a\u{A0}b'"),
             ("where KIND=0 -- live", r#""Kind"=0"#),
             (
                 "[kind] in ('it''s', 'kind')or `day` is not null",
