@@ -12,6 +12,9 @@ pub const PRIMARY_KEY: &str = "PRIMARY KEY";
 pub const UNIQUE: &str = "UNIQUE";
 pub const FOREIGN_KEY: &str = "FOREIGN KEY";
 pub const CHECK: &str = "CHECK";
+/// The field of a catalog that is [`SCRIPT`] where no server gave it.
+pub const SOURCE: &str = "source";
+pub const SCRIPT: &str = "script";
 
 /// A field of a constraint that is false where the engine does not check it.
 pub const ENFORCED: &str = "ENFORCED";

@@ -112,3 +112,26 @@ fn a_url_or_file_that_cannot_be_served_is_an_error_that_names_the_remedy() {
         assert_has(ran.stdout + &ran.stderr, &[remedy]);
     }
 }
+
+#[test]
+fn joins_ddl_and_checks_are_in_the_scripts_dialect() {
+    let oracle = include_str!("../fixtures/schemas/shop.oracle.sql");
+    let site = shop().file("ora.sql", oracle).record("ORA", "schema:ora.sql?dialect=oracle");
+    let server = site.serve();
+    for (database, tables, clause) in [
+        ("SHOP", ["Order", "Sales.Order Line"], "JOIN Sales.[Order Line] "),
+        ("ORA", ["orders", "customer"], "\"CUSTOMER#\""),
+    ] {
+        let joined =
+            server.result("ivd__join_path", json!({"database": database, "tables": tables}));
+        let from = joined["paths"][0]["sql"].as_str().unwrap();
+        assert!(from.contains(clause) && !from.contains(" AS "), "{from}");
+        let check = |sql: String| {
+            server.result("ivd__check_sql", json!({"database": database, "sql": sql}))
+        };
+        assert_eq!(check(format!("SELECT 1 {from}"))["ok"], true);
+        assert_eq!(check(format!("SELECT nmae {from}"))["ok"], false);
+    }
+    let ddl = server.text(DESCRIBE, json!({"table": "Müşteri", "format": "ddl"}));
+    assert_has(ddl, &["No int", "identity", "[Not]]lar] nvarchar(max)"]);
+}

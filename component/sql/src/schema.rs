@@ -69,6 +69,8 @@ pub struct Table {
     pub schema: Option<String>,
     pub bare_name: String,
     pub is_view: bool,
+    /// It could be read only in part, so it may have more columns.
+    pub is_partial: bool,
 }
 
 pub struct Column {

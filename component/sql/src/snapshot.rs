@@ -47,6 +47,7 @@ impl Schema for SnapshotSchema<'_> {
             schema: it.schema.owned(),
             bare_name: it.bare_name.owned(),
             is_view: is_view(&it.kind),
+            is_partial: it.note.is_some(),
         })
     }
 

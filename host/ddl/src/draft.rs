@@ -137,6 +137,21 @@ impl Draft {
         }
     }
 
+    /// An empty table or view, which is not yet among the others.
+    pub fn new_table(&mut self, name: &Name, kind: &str) -> DraftTable {
+        let (schema, qualified) = self.place(name);
+        let (bare_name, kind) = (name.bare.clone(), kind.to_owned());
+        let table = Table { name: qualified, schema, bare_name, kind, ..Table::default() };
+        DraftTable { table, file: self.file, ..DraftTable::default() }
+    }
+
+    pub fn add_table(&mut self, table: DraftTable) {
+        let name = table.table.name.clone();
+        if self.tables.insert(&name, table).is_some_and(|old| old.file != self.file) {
+            self.conflicts.push(format!("makes {name} again, in place of another file's"));
+        }
+    }
+
     /// The schema and the catalog's name of something that is being made.
     pub fn place(&mut self, name: &Name) -> (Option<String>, String) {
         let schema = self.schema_of(name).map(str::to_owned);

@@ -2,8 +2,8 @@
 
 use crate::draft::{Draft, DraftDefinition, DraftTable};
 use crate::reader::Reader;
-use crate::{Schema, partitions};
-use ivd_catalog::model::{Column, Field, PRIMARY_KEY, Table, Value, is_view};
+use crate::{Schema, partitions, views};
+use ivd_catalog::model::{Column, Field, PRIMARY_KEY, SCRIPT, SOURCE, Table, Value, is_view};
 use ivd_catalog::{Catalog, Supplement};
 
 /// Domains over domains go no deeper in practice, and a script may make a ring of them.
@@ -35,19 +35,19 @@ pub fn schema(reader: Reader) -> Schema {
         dialect: draft.variant.unwrap_or(draft.dialect.name).to_owned(),
         version: version.and_then(|it| Some(it.split('-').next()?.to_owned())),
         default_schema: draft.default_schema.flatten(),
-        definitions: draft.definitions.into_items().map(|it| it.definition).chain(parts).collect(),
-        routines: draft.routines.into_items().flatten().collect(),
-        triggers: draft.triggers.into_items().collect(),
+        extra: vec![Field { name: SOURCE.to_owned(), value: Value::Text(SCRIPT.to_owned()) }],
         ..Catalog::default()
     };
-    // A script does not say whether its server tells names apart by case, so none is refused.
-    let settings = [("lower_case_table_names", Value::Number("2".to_owned()))];
-    let settings = settings.into_iter().filter(|_| draft.dialect.uses_schemas);
-    catalog.extra.extend(settings.map(|(name, value)| Field { name: name.to_owned(), value }));
-    for DraftTable { table, indexes, .. } in draft.tables.into_items() {
+    let mut tables: Vec<_> = draft.tables.into_items().collect();
+    views::resolve(&mut tables, &catalog);
+    for DraftTable { table, indexes, .. } in tables {
         catalog.tables.push(table);
         catalog.indexes.extend(indexes);
     }
+    catalog.definitions =
+        draft.definitions.into_items().map(|it| it.definition).chain(parts).collect();
+    catalog.routines = draft.routines.into_items().flatten().collect();
+    catalog.triggers = draft.triggers.into_items().collect();
     let mut supplement = Supplement::default();
     supplement.dependencies = draft.dependencies;
     Schema { catalog, supplement, problems }

@@ -16,6 +16,7 @@ mod telltales;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod views;
 
 pub use dialect::{DIALECTS, Dialect};
 pub use files::list;

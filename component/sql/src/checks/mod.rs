@@ -10,6 +10,9 @@ use crate::plan::{ColumnRef, Plan};
 use crate::{Dialect, Problems, Schema, excerpt};
 
 pub fn check(plan: &Plan, dialect: &Dialect, schema: &dyn Schema, problems: &mut Problems) {
+    if !dialect.judges_structure {
+        return;
+    }
     rows::check(plan, dialect, problems);
     placement::check(plan, dialect, problems);
     grouping::check(plan, dialect, schema, problems);

@@ -18,6 +18,7 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
         brackets_defaults: false,
         unnamed_schema: None,
         texts_ignore_case: false,
+        judges_structure: true,
         names: Names {
             folding: Folding::Upper,
             cut_at: None,
@@ -31,6 +32,7 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
             search_path: Some(Vec::new()),
             reaches_other_databases: false,
             foreign_schemas: "",
+            has_members: false,
         },
         system: System {
             table_prefixes: &["RDB$", "MON$", "SEC$", "PLG$"],
@@ -137,6 +139,7 @@ fn syntax(server: &Server<'_>) -> Syntax {
         radixes: &[16],
         parameter_marks: "",
         has_plain_names_only: true,
+        has_hashes_in_names: false,
         longest_name: Some(63),
         backslash_escapes: false,
         has_dollar_quotes: false,

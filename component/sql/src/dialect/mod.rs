@@ -4,7 +4,9 @@
 //! rule by accident, and a new rule must be decided for every engine.
 
 mod firebird;
+mod mssql;
 mod mysql;
+mod oracle;
 mod postgres;
 mod rules;
 mod semantics;
@@ -67,6 +69,8 @@ pub struct Dialect {
     pub unnamed_schema: Option<&'static str>,
     /// Its usual collations take `'a'` and `'A'` for one text.
     pub(crate) texts_ignore_case: bool,
+    /// An engine has judged the rules of grouping, ordering and subqueries, so they give errors.
+    pub(crate) judges_structure: bool,
     pub(crate) names: Names,
     pub(crate) system: System,
     pub(crate) aliases: AliasScopes,
@@ -87,6 +91,8 @@ impl Dialect {
             "firebird" | "firebird-1" => firebird::dialect(server),
             "postgresql" => postgres::dialect(server),
             "mysql" => mysql::dialect(server),
+            "mssql" => mssql::dialect(server),
+            "oracle" => oracle::dialect(server),
             "sqlite" => sqlite::dialect(server),
             _ => return None,
         })
@@ -98,7 +104,7 @@ impl Dialect {
         let kept = &typed[..typed.floor_char_boundary(self.names.cut_at.unwrap_or(usize::MAX))];
         match (ident.quote_style, self.names.folding) {
             (Some(_), _) if self.names.ignores_padding => kept.trim_end().to_owned(),
-            (None, Folding::Upper) => kept.to_ascii_uppercase(),
+            (None, Folding::Upper) => kept.to_uppercase(),
             (None, Folding::Lower) => kept.to_ascii_lowercase(),
             _ => kept.to_owned(),
         }

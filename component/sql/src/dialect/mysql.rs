@@ -32,6 +32,7 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
         brackets_defaults: true,
         unnamed_schema: None,
         texts_ignore_case: true,
+        judges_structure: true,
         names: Names {
             folding: Folding::None,
             cut_at: None,
@@ -48,6 +49,7 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
             search_path: Some(Vec::new()),
             reaches_other_databases: true,
             foreign_schemas: "",
+            has_members: false,
         },
         system: System {
             table_prefixes: &[],
@@ -165,6 +167,7 @@ fn syntax(server: &Server<'_>) -> Syntax {
         radixes: &[2, 16],
         parameter_marks: "",
         has_plain_names_only: false,
+        has_hashes_in_names: false,
         longest_name: None,
         backslash_escapes: !has_mode("NO_BACKSLASH_ESCAPES"),
         has_dollar_quotes: false,

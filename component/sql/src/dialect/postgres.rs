@@ -1,12 +1,23 @@
 //! PostgreSQL.
 
 use super::*;
+use ivd_catalog::model::{SCRIPT, SOURCE};
 
 /// The last release that these rules were written for.
 const NEWEST: Version = [18, u16::MAX, 0];
 
 pub fn dialect(server: &Server<'_>) -> Dialect {
     let version = server.version_or(NEWEST);
+    // A script lacks the server's own types and functions, so neither can be judged.
+    let is_script = server.setting(SOURCE) == Some(SCRIPT);
+    let conversions = Conversions {
+        numbers: ["bigint", "numeric", "double precision"],
+        text: "text",
+        boolean: "boolean",
+        divides_exactly: false,
+        needs_booleans: false,
+        needs_numbers: false,
+    };
     Dialect {
         spelling: Spelling {
             quote: Some('"'),
@@ -16,6 +27,7 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
         brackets_defaults: false,
         unnamed_schema: None,
         texts_ignore_case: false,
+        judges_structure: true,
         names: Names {
             folding: Folding::Lower,
             cut_at: Some(63),
@@ -31,6 +43,7 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
                 .map(|path| path.split(',').map(str::to_owned).collect()),
             reaches_other_databases: false,
             foreign_schemas: "",
+            has_members: false,
         },
         system: System {
             table_prefixes: &["pg_"],
@@ -91,11 +104,17 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
             returns_old_and_new: true,
             returns_target_only: false,
         },
-        typing: Typing::Strict,
+        typing: if is_script { Typing::Converting(conversions) } else { Typing::Strict },
         functions: Functions {
-            lists: &[include_str!("functions/postgresql.txt")],
-            advice: include_str!("advice/postgresql.txt"),
-            are_all_known: true,
+            lists: match is_script {
+                true => &[
+                    include_str!("functions/standard.txt"),
+                    include_str!("functions/postgresql-script.txt"),
+                ],
+                false => &[include_str!("functions/postgresql.txt")],
+            },
+            advice: if is_script { "" } else { include_str!("advice/postgresql.txt") },
+            are_all_known: !is_script,
             caveat: "",
             ignores_distinct: false,
             windows_take_distinct: false,
@@ -125,6 +144,7 @@ fn syntax(server: &Server<'_>) -> Syntax {
         radixes: &[2, 8, 16],
         parameter_marks: "$",
         has_plain_names_only: false,
+        has_hashes_in_names: false,
         longest_name: None,
         backslash_escapes: false,
         has_dollar_quotes: true,

@@ -23,6 +23,8 @@ pub struct Names {
     pub reaches_other_databases: bool,
     /// Other engines' default schemas, which are typed from habit and name no database.
     pub foreign_schemas: &'static str,
+    /// In `a.b`, `a` may be a column, a sequence or a package, and no table.
+    pub has_members: bool,
 }
 
 /// What becomes of a name with no quotes.

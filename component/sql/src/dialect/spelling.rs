@@ -30,7 +30,8 @@ impl Spelling {
         let is_plain = name.starts_with(self.starts_bare) && name.chars().all(goes_on);
         match self.quote.filter(|_| !is_plain || self.is_reserved(name)) {
             Some(quote) => {
-                format!("{quote}{}{quote}", name.replace(quote, &format!("{quote}{quote}"))).into()
+                let end = if quote == '[' { ']' } else { quote };
+                format!("{quote}{}{end}", name.replace(end, &format!("{end}{end}"))).into()
             }
             None => name.into(),
         }

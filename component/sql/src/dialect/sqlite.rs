@@ -15,6 +15,7 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
         brackets_defaults: true,
         unnamed_schema: Some("main"),
         texts_ignore_case: false,
+        judges_structure: true,
         names: Names {
             folding: Folding::None,
             cut_at: None,
@@ -28,6 +29,7 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
             search_path: Some(Vec::new()),
             reaches_other_databases: true,
             foreign_schemas: "dbo public",
+            has_members: false,
         },
         system: System {
             table_prefixes: &["sqlite_", "pragma_"],
@@ -132,6 +134,7 @@ fn syntax(server: &Server<'_>) -> Syntax {
         radixes: &[16],
         parameter_marks: "?@$",
         has_plain_names_only: false,
+        has_hashes_in_names: false,
         longest_name: None,
         backslash_escapes: false,
         has_dollar_quotes: false,

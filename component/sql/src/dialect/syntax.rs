@@ -7,6 +7,8 @@ pub struct Syntax {
     pub version: Version,
     /// The grammar has all the syntax of this version and mode, so what it lacks is an error.
     pub is_complete: bool,
+    /// Where it is not, the features whose use is an error all the same.
+    pub surely_lacks: &'static str,
     pub lexis: Lexis,
 }
 
@@ -15,8 +17,10 @@ pub enum Engine {
     Firebird,
     MariaDb,
     MySql,
+    Oracle,
     Postgres,
     Sqlite,
+    SqlServer,
 }
 
 /// How a text falls into words and signs.
@@ -31,6 +35,8 @@ pub struct Lexis {
     pub parameter_marks: &'static str,
     /// A name with letters beyond ASCII needs quotes.
     pub has_plain_names_only: bool,
+    /// `ORDER#`
+    pub has_hashes_in_names: bool,
     /// In characters, where the engine refuses a longer name wherever it stands.
     pub longest_name: Option<usize>,
     pub backslash_escapes: bool,
@@ -74,6 +80,8 @@ impl Engine {
             Self::MySql => "MySQL",
             Self::Postgres => "PostgreSQL",
             Self::Sqlite => "SQLite",
+            Self::Oracle => "Oracle",
+            Self::SqlServer => "SQL Server",
         }
     }
 }
@@ -82,7 +90,7 @@ impl Syntax {
     /// `newest` is the last release that the grammar was written for.
     pub(super) fn new(engine: Engine, server: &Server<'_>, newest: Version, lexis: Lexis) -> Self {
         let version = server.version_or(newest);
-        Self { engine, version, is_complete: version <= newest, lexis }
+        Self { engine, version, is_complete: version <= newest, surely_lacks: "", lexis }
     }
 
     /// Whether this server is in a list such as `sqlite, firebird 4, mysql before 8.0`.
@@ -97,7 +105,11 @@ impl Syntax {
     pub fn versions_in<'a>(&self, servers: &'a str) -> Option<&'a str> {
         servers.split(',').map(str::trim).find_map(|server| {
             let (engine, versions) = server.split_once(' ').unwrap_or((server, ""));
-            listed(self.engine.title(), engine).then_some(versions)
+            listed(
+                if self.engine == Engine::SqlServer { "mssql" } else { self.engine.title() },
+                engine,
+            )
+            .then_some(versions)
         })
     }
 

@@ -101,6 +101,7 @@ impl Resolver<'_> {
                 self.quoted_text(ident, scope);
                 Some(ExprKind::Literal(Literal::Text(ident.value.clone())))
             }
+            None if self.is_member(&[], ident, scope) => None,
             None => {
                 self.unknown_bare(ident, scope);
                 None
@@ -165,9 +166,30 @@ impl Resolver<'_> {
             Some(item) if self.is_row_function(&name, item) => {}
             Some(item) => self.not_in(item, ident, scope),
             None if qualifier[0].value.starts_with('@') => return Some(ExprKind::Parameter),
+            None if self.is_member(qualifier, ident, scope) => {}
             None => self.unknown_qualifier(qualifier, scope),
         }
         None
+    }
+
+    /// Whether a name that is no column's may be an attribute of a column, a sequence's next value,
+    /// or a function that is called with no brackets.
+    fn is_member(&mut self, qualifier: &[&Ident], ident: &Ident, scope: &Scope<'_>) -> bool {
+        if !self.dialect.names.has_members || !self.afford(STEPS_TO_ASK_THE_CATALOG) {
+            return false;
+        }
+        let name = self.dialect.fold(ident);
+        let Some(owner) = qualifier.last().map(|it| self.dialect.fold(it)) else {
+            return !self.schema.routines(&name).is_empty();
+        };
+        qualifier.len() > 1
+            && scope
+                .items()
+                .any(|it| self.dialect.same_table(&it.name, &self.dialect.fold(qualifier[0])))
+            || scope.levels().any(|level| !self.matching(&level.tables.columns, &owner).is_empty())
+            || listed("NEXTVAL CURRVAL", &name)
+            || self.dialect.system.has_table(None, &owner)
+            || !self.schema.definitions(&owner).is_empty()
     }
 
     fn is_row_function(&mut self, name: &str, item: &Item) -> bool {

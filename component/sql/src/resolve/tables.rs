@@ -112,6 +112,9 @@ impl Resolver<'_> {
                     wanted.stored(Shape::of(it.values.into_iter().map(|it| (it, Type::default())))),
                 );
             }
+            Some(it) if it.kind == "SYNONYM" => {
+                return Some(self.beyond_catalog(wanted, "is a synonym"));
+            }
             Some(it) if it.kind == "SEQUENCE" && system.reads_sequences => {
                 return Some(self.beyond_catalog(wanted, "is a sequence"));
             }
@@ -178,8 +181,10 @@ impl Resolver<'_> {
             is_always_identity: column.identity.as_deref() == Some("ALWAYS"),
         });
         // A view that is broken has no columns in the catalog.
-        let relation =
-            wanted.stored(Shape { fields: fields.collect(), is_open: declared.is_empty() });
+        let relation = wanted.stored(Shape {
+            fields: fields.collect(),
+            is_open: declared.is_empty() || table.is_partial,
+        });
         let is_untyped = declared.iter().all(|it| it.data_type.is_none());
         let label = if self.dialect.same_table(&table.bare_name, &wanted.name) {
             table.name.clone()
@@ -219,7 +224,10 @@ impl Resolver<'_> {
                     .as_ref()
                     .is_none_or(|default| !same(default, schema))
         });
-        if is_elsewhere && near.is_empty() && self.dialect.names.reaches_other_databases {
+        // With members, a name of three parts starts with its database.
+        let names = &self.dialect.names;
+        let names_database = names.has_members && wanted.parts.len() > 2;
+        if names_database || is_elsewhere && near.is_empty() && names.reaches_other_databases {
             return self.beyond_catalog(wanted, "is in another database");
         }
         let spell = |table: &Table| self.spell_table(table);

@@ -136,7 +136,15 @@ impl<'a> Lexer<'a> {
         let after = &rest[first.len_utf8()..];
         match first {
             '[' if lexis.name_quotes.contains('[') => {
-                closed(Kind::QuotedName, rest.find(']').map(|at| at + 1))
+                // SQL Server doubles a `]` inside a name. No valid SQL of SQLite has `]]`.
+                let mut ends = rest.match_indices(']').map(|(at, _)| at + 1);
+                let end = loop {
+                    match ends.next() {
+                        Some(end) if rest[end..].starts_with(']') => _ = ends.next(),
+                        end => break end,
+                    }
+                };
+                closed(Kind::QuotedName, end)
             }
             _ if lexis.name_quotes.contains(first) => closed(Kind::QuotedName, quoted(rest, false)),
             '`' => quoted(rest, false).map_or((Kind::Sign, 1), |it| (Kind::Backticked, it)),
@@ -190,7 +198,8 @@ impl<'a> Lexer<'a> {
     }
 
     fn word(&self, rest: &str) -> (Kind, usize) {
-        let (word, after) = rest.split_at(run(rest, is_name_part));
+        let is_part = |it| is_name_part(it) || it == '#' && self.lexis.has_hashes_in_names;
+        let (word, after) = rest.split_at(run(rest, is_part));
         let qualifies = after.strip_prefix('.').is_some_and(|it| it.starts_with(is_name_part));
         let is_name = self.is_in_qualified_name(rest) || (qualifies && self.names_start_anyhow());
         let needs_quotes = self.reserved.contains(word.to_ascii_uppercase().as_str())

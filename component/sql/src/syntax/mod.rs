@@ -44,7 +44,8 @@ pub fn parse(sql: &str, dialect: &Dialect, problems: &mut Problems) -> Vec<Query
     }
     let (mut reader, mut statements) = (Reader::new(dialect, problems), Vec::new());
     // Any other statement may make a table, or have a body with semicolons in it.
-    while let Some(text) = texts.next().and_then(|text| query_in(text, reader.problems())) {
+    while let Some(text) = texts.next().and_then(|text| query_in(text, dialect, reader.problems()))
+    {
         statements.extend(reader.read(text));
         if selects_into(text) && texts.peek().is_some() {
             let message = "What follows a SELECT … INTO is not checked. Check it by itself.";
@@ -56,7 +57,11 @@ pub fn parse(sql: &str, dialect: &Dialect, problems: &mut Problems) -> Vec<Query
 }
 
 /// The query or write that a statement is, or explains.
-fn query_in<'a>(text: &'a [Lexeme<'a>], problems: &mut Problems) -> Option<&'a [Lexeme<'a>]> {
+fn query_in<'a>(
+    text: &'a [Lexeme<'a>],
+    dialect: &Dialect,
+    problems: &mut Problems,
+) -> Option<&'a [Lexeme<'a>]> {
     const STARTS: &str = "SELECT WITH VALUES TABLE INSERT REPLACE UPDATE DELETE MERGE";
     let mut skipped = 0;
     if text[0].is("EXPLAIN") {
@@ -68,7 +73,7 @@ fn query_in<'a>(text: &'a [Lexeme<'a>], problems: &mut Problems) -> Option<&'a [
         return Some(&text[skipped..]);
     }
     let at = text[0].span.start;
-    match mistakes::unknown_start(&text[0]) {
+    match mistakes::unknown_start(&text[0]).filter(|_| dialect.syntax.is_complete) {
         Some(message) => problems.error(at, message),
         None => problems.unchecked(
             at,

@@ -4,7 +4,7 @@ use super::grammar::GRAMMAR;
 use super::lexer::{Kind, Lexeme};
 use super::matcher::{Failure, Matcher};
 use super::{depth, mistakes};
-use crate::dialect::{Dialect, Engine};
+use crate::dialect::{Dialect, Engine, listed};
 use crate::{Problems, Severity, excerpt};
 use sqlparser::ast::{Ident, Query};
 use sqlparser::dialect::{self, MySqlDialect, PostgreSqlDialect, SQLiteDialect};
@@ -95,7 +95,10 @@ impl<'a> Reader<'a> {
             };
             let (place, message) = mistakes::unexpected(&lexemes, at, &expected);
             if !syntax.is_complete {
-                let doubt = "This server's version or mode may have syntax that the checker lacks";
+                if self.admit_feature(&lexemes, at) {
+                    continue;
+                }
+                let doubt = "This server may have syntax that the checker lacks";
                 self.problems
                     .unchecked(place, format!("{doubt}, so nothing is checked. {message}"));
                 return None;
@@ -112,8 +115,12 @@ impl<'a> Reader<'a> {
     fn admit_feature(&mut self, lexemes: &[Lexeme<'_>], at: usize) -> bool {
         let Some(guard) = Matcher::new(lexemes, &self.passes).lacking(at) else { return false };
         let place = lexemes[at.min(lexemes.len() - 1)].span.start;
-        if let Some(feature) = &GRAMMAR.guards[guard].feature {
-            self.problems.error(place, feature.complaint(&self.dialect.syntax));
+        let (feature, syntax) = (GRAMMAR.guards[guard].feature.as_ref(), &self.dialect.syntax);
+        if !syntax.is_complete && !feature.is_some_and(|it| listed(syntax.surely_lacks, it.name)) {
+            return false;
+        }
+        if let Some(feature) = feature {
+            self.problems.error(place, feature.complaint(syntax));
         }
         self.passes[guard] = true;
         true
@@ -154,7 +161,8 @@ impl<'a> Reader<'a> {
 
 fn parse(tokens: Vec<TokenWithSpan>, engine: Engine) -> Result<Query, ParserError> {
     let dialect: &dyn dialect::Dialect = match engine {
-        Engine::Firebird => &FirebirdDialect,
+        Engine::Firebird | Engine::Oracle => &StandardDialect { has_aliases_first: false },
+        Engine::SqlServer => &StandardDialect { has_aliases_first: true },
         Engine::Postgres => &PostgreSqlDialect {},
         Engine::MySql | Engine::MariaDb => &MySqlDialect {},
         Engine::Sqlite => &SQLiteDialect {},
@@ -168,11 +176,14 @@ fn parse(tokens: Vec<TokenWithSpan>, engine: Engine) -> Result<Query, ParserErro
     }
 }
 
-/// The parser has no dialect for Firebird, but reads what the grammar makes of its SQL.
+/// For the engines whose own forms the grammar rewrites into standard SQL.
 #[derive(Debug)]
-struct FirebirdDialect;
+struct StandardDialect {
+    /// `SELECT total = a + b`
+    has_aliases_first: bool,
+}
 
-impl dialect::Dialect for FirebirdDialect {
+impl dialect::Dialect for StandardDialect {
     fn is_identifier_start(&self, letter: char) -> bool {
         letter.is_ascii_alphabetic()
     }
@@ -182,6 +193,14 @@ impl dialect::Dialect for FirebirdDialect {
     }
 
     fn supports_filter_during_aggregation(&self) -> bool {
+        true
+    }
+
+    fn supports_eq_alias_assignment(&self) -> bool {
+        self.has_aliases_first
+    }
+
+    fn supports_group_by_expr(&self) -> bool {
         true
     }
 

@@ -33,7 +33,8 @@ fn assert_refuses(server: &str, sql: &str, told: &str) {
 fn each_guard_names_engines_or_a_feature_and_each_feature_has_a_guard() {
     for guard in &GRAMMAR.guards {
         for server in guard.servers.split(", ").filter(|it| !it.is_empty()) {
-            let engines = ["firebird", "mariadb", "mysql", "postgresql", "sqlite"];
+            let engines =
+                ["firebird", "mariadb", "mssql", "oracle", "mysql", "postgresql", "sqlite"];
             assert!(engines.contains(&server.split(' ').next().unwrap()), "{server}");
         }
     }

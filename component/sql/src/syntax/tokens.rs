@@ -41,7 +41,8 @@ pub fn inserted(text: &str) -> Token {
 
 fn unquote(text: &str) -> String {
     let (quote, inside) = (&text[..1], &text[1..text.len() - 1]);
-    if quote == "[" { inside.to_owned() } else { inside.replace(&quote.repeat(2), quote) }
+    let end = if quote == "[" { "]" } else { quote };
+    inside.replace(&end.repeat(2), end)
 }
 
 /// Nothing for a text with escapes or in several parts. Its value is then as unknown as that of a

@@ -152,7 +152,8 @@ impl TypeRules for Converting<'_> {
         let found = overloads.iter().find(|it| counts(it).contains(&site.arguments.len()));
         let found = found.ok_or_else(|| wrong_count(site, overloads.iter().map(counts)))?;
         let role = if found.kind == AGGREGATE { Role::Aggregate } else { Role::Scalar };
-        Ok(Callee::new(role, self.named(&found.returns)))
+        let outputs = found.outputs.iter().map(|it| (it.name.clone(), self.named(&it.data_type)));
+        Ok(Callee { outputs: outputs.collect(), ..Callee::new(role, self.named(&found.returns)) })
     }
 
     fn element(&self, _: &Type) -> Checked {

@@ -114,6 +114,7 @@ fn table(it: model::Table) -> Table {
     Table {
         id: it.id,
         is_view: is_view(&it.kind),
+        is_partial: it.note.is_some(),
         name: it.name,
         schema: it.schema,
         bare_name: it.bare_name,

@@ -18,33 +18,13 @@ pub fn create(draft: &mut Draft, mut sql: Cursor<'_>, modifiers: Cursor<'_>) -> 
         () if modifiers.has("EXTERNAL") || sql.is_at("EXTERNAL") => "EXTERNAL TABLE",
         () => TABLE,
     };
-    let mut table = start(draft, &name, kind);
+    let mut table = draft.new_table(&name, kind);
     let outcome = fill(&mut table, sql, draft);
     // A statement that must wait for another table makes nothing yet.
     if !matches!(outcome, Err(Failure::Unknown(_))) {
-        add(draft, table);
+        draft.add_table(table);
     }
     outcome
-}
-
-/// An empty table or view.
-pub fn start(draft: &mut Draft, name: &Name, kind: &str) -> DraftTable {
-    let (schema, qualified) = draft.place(name);
-    let table = Table {
-        name: qualified,
-        schema,
-        bare_name: name.bare.clone(),
-        kind: kind.to_owned(),
-        ..Table::default()
-    };
-    DraftTable { table, file: draft.file, ..DraftTable::default() }
-}
-
-pub fn add(draft: &mut Draft, table: DraftTable) {
-    let name = table.table.name.clone();
-    if draft.tables.insert(&name, table).is_some_and(|old| old.file != draft.file) {
-        draft.conflicts.push(format!("makes {name} again, in place of another file's"));
-    }
 }
 
 fn fill(table: &mut DraftTable, mut sql: Cursor<'_>, draft: &Draft) -> Applied {

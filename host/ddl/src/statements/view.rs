@@ -1,13 +1,13 @@
 //! Views, and the names of their columns.
 
-use super::{Applied, Failure, data_type, table};
+use super::{Applied, Failure, data_type};
 use crate::draft::{Draft, DraftTable};
 use crate::tokens::{Cursor, Kind};
 use ivd_catalog::model::{Column, VIEW};
 
 pub fn create(draft: &mut Draft, mut sql: Cursor<'_>, modifiers: Cursor<'_>) -> Applied {
     let kind = if modifiers.has("MATERIALIZED") { "MATERIALIZED VIEW" } else { VIEW };
-    let mut view = table::start(draft, &sql.name()?, kind);
+    let mut view = draft.new_table(&sql.name()?, kind);
     if sql.eat("OF") {
         view.table.columns = fields_of(&mut sql, draft)?;
     } else if let Some(list) = sql.group() {
@@ -21,7 +21,7 @@ pub fn create(draft: &mut Draft, mut sql: Cursor<'_>, modifiers: Cursor<'_>) -> 
         view.table.source = Some(query.text().to_owned());
         take_columns(&mut view, query);
     }
-    table::add(draft, view);
+    draft.add_table(view);
     Ok(query.map(drop).ok_or("a view lacks its query")?)
 }
 

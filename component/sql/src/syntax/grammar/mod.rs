@@ -30,6 +30,8 @@ const RULES: &str = concat!(
     include_str!("expressions.peg"),
     include_str!("calls.peg"),
     include_str!("writes.peg"),
+    include_str!("mssql.peg"),
+    include_str!("oracle.peg"),
 );
 
 pub static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| reader::read(RULES));

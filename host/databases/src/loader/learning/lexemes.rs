@@ -1,6 +1,8 @@
 //! A script as words and signs, each with its place in the text.
 
-use sqlparser::dialect::{Dialect, GenericDialect, MySqlDialect, PostgreSqlDialect, SQLiteDialect};
+use sqlparser::dialect::{
+    Dialect, GenericDialect, MsSqlDialect, MySqlDialect, PostgreSqlDialect, SQLiteDialect,
+};
 use sqlparser::tokenizer::{Location, Token, Tokenizer, TokenizerError};
 
 pub struct Lexeme<'a> {
@@ -35,6 +37,7 @@ pub fn split<'a>(text: &'a str, engine: &str) -> (Vec<Lexeme<'a>>, Option<Tokeni
         "postgresql" => &PostgreSqlDialect {},
         "mysql" | "mariadb" => &MySqlDialect {},
         "sqlite" => &SQLiteDialect {},
+        "mssql" => &MsSqlDialect {},
         _ => &GenericDialect {},
     };
     let mut tokens = Vec::new();

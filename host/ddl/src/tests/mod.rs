@@ -1,10 +1,12 @@
 //! Scripts of the engines that no test can run, and scripts that are broken.
 
+mod checking;
+
 use super::*;
 use ivd_catalog::model::{Column, Table};
 
-const MSSQL: &str = include_str!("../../../tests/fixtures/schemas/shop.mssql.sql");
-const ORACLE: &str = include_str!("../../../tests/fixtures/schemas/shop.oracle.sql");
+const MSSQL: &str = include_str!("../../../../tests/fixtures/schemas/shop.mssql.sql");
+const ORACLE: &str = include_str!("../../../../tests/fixtures/schemas/shop.oracle.sql");
 
 fn try_read(dialect: &str, script: impl AsRef<[u8]>) -> Result<Schema, String> {
     let dialect = Dialect::named(dialect).ok_or("no such dialect")?;
@@ -64,7 +66,7 @@ fn management_studios_script_is_read_whole() {
             "Müşteri(No int!, Ünvan nvarchar(50)!, Not]lar nvarchar(max))",
             "Order(ID int!, Buyer int, State char(1)!, Note varchar(80))",
             "Sales.Order Line(OrderID int!, No smallint!, Qty decimal(18,2), Twice)",
-            "Open(ID, Name)",
+            "Open(ID int, Name nvarchar(50))",
         ]
     );
     assert_eq!(
@@ -103,7 +105,7 @@ fn oracles_export_is_read_whole() {
             "CUSTOMER(ID NUMBER(*,0)!, NAME VARCHAR2(60 CHAR)!, HOME ADDRESS, SEEN TIMESTAMP(6) WITH \
              LOCAL TIME ZONE, GRACE INTERVAL DAY(2) TO SECOND(6), SHOUT VARCHAR2(60))",
             "ORDERS(ID NUMBER(9,0)!, CUSTOMER# NUMBER, STATE CHAR(1 BYTE)!, MADE DATE, MEMO CLOB)",
-            "OPEN_ORDERS(ID, WHO)",
+            "OPEN_ORDERS(ID NUMBER(9,0), WHO VARCHAR2(60 CHAR))",
         ]
     );
     assert_eq!(
