@@ -17,6 +17,10 @@ const PAYMENTS: &str = "
     CREATE TABLE even PARTITION OF fresh.latest FOR VALUES WITH (MODULUS 2, REMAINDER 0);
     CREATE TABLE odd PARTITION OF fresh.latest FOR VALUES WITH (MODULUS 2, REMAINDER 1);";
 
+fn join(server: &Endpoint, tables: &str) -> Value {
+    server.result("ivd__join_path", json!({"tables": tables}))["paths"][0]["sql"].take()
+}
+
 #[test]
 fn a_partitioned_table_has_the_keys_that_only_its_partitions_declare() {
     let (database, server) = served(PAYMENTS);
@@ -39,6 +43,7 @@ fn a_partitioned_table_has_the_keys_that_only_its_partitions_declare() {
             "UNIQUE id - - 3 of 3 partitions",
         ]
     );
+    assert_has(join(&server, "payment_old, customer"), &["payment.customer_id = customer.id"]);
     assert_eq!(key(&server.describe("refund"), "FOREIGN KEY"), ["of payment id"]);
 }
 
@@ -96,6 +101,7 @@ fn what_does_not_hold_is_marked_until_it_does() {
     assert_eq!(facts(), (marked.to_owned(), json!(true)));
     let joined = server.result("ivd__join_path", json!({"tables": "sale, price, shop"}));
     assert_has(&joined["paths"][0], &["sale.at && price.valid", "does not enforce sale.shop"]);
+    assert_has(join(&server, "sale, price"), &["sale.item = price.id", " && "]);
     run(&database, "ALTER TABLE sale VALIDATE CONSTRAINT e;");
     assert_eq!(facts().1, false);
     run(

@@ -59,7 +59,18 @@ pub fn in_plan(plan: &Plan) -> Vec<LearnedJoin> {
             && it.columns.iter().all(|it| shared.contains(it))
     };
     let joins = all.iter().filter(|(_, equalities)| !is_only_shared(equalities));
-    joins.filter_map(|(sides, equalities)| join(*sides, &equalities.columns)).collect()
+    let joins =
+        joins.flat_map(|(sides, it)| keys(&it.columns).into_iter().map(|key| join(*sides, &key)));
+    joins.flatten().collect()
+}
+
+/// No key has a column twice, so such equalities are each a join of their own.
+fn keys<'a>(columns: &BTreeSet<(&'a str, &'a str)>) -> Vec<BTreeSet<(&'a str, &'a str)>> {
+    let (left, right): (BTreeSet<&str>, BTreeSet<&str>) = columns.iter().copied().unzip();
+    if left.len() == columns.len() && right.len() == columns.len() {
+        return vec![columns.clone()];
+    }
+    columns.iter().map(|pair| BTreeSet::from([*pair])).collect()
 }
 
 fn join([a, b]: [Side<'_>; 2], columns: &BTreeSet<(&str, &str)>) -> Option<LearnedJoin> {

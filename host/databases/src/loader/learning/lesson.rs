@@ -1,7 +1,7 @@
 //! What one script teaches.
 
 use super::lexemes::{self, Lexeme};
-use super::script::Script;
+use super::script::{STORAGE_PREFIX, Script};
 use super::statements::{self, Statement, Variables};
 use super::{joins, question};
 use ivd_catalog::SnapshotRef;
@@ -18,7 +18,8 @@ const MAX_NESTING: usize = 2;
 /// A longer query would crowd out the rest of an answer, so its example has no text.
 const MAX_EXAMPLE_BYTES: usize = 4_000;
 
-const STORAGE_PREFIX: &str = "NS_";
+/// Each costs about as much as a kilobyte of text does.
+const MAX_STATEMENTS: usize = 1_000;
 
 #[derive(Default)]
 pub struct Lesson {
@@ -91,7 +92,13 @@ impl ScriptReader<'_> {
             let warning = format!("from line {line} on it is skipped: {}", error.message);
             self.lesson.warnings.extend(is_saved.then_some(warning));
         }
-        for statement in statements {
+        statements.retain(|it| !(is_saved && it.is_data(&lexemes)));
+        if let Some(first) = statements.get(MAX_STATEMENTS) {
+            let line = lexemes[first.range.start].line;
+            let why = format!("it has over {MAX_STATEMENTS} statements; split it");
+            self.lesson.warnings.push(format!("from line {line} on it is skipped: {why}"));
+        }
+        for statement in statements.into_iter().take(MAX_STATEMENTS) {
             let sql = statement.sql(&lexemes, &self.variables);
             let analysis = ivd_sql::analyze(&sql, &self.dialect, &self.schema);
             analysis.plans.iter().for_each(|plan| self.learn(plan));

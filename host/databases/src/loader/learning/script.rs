@@ -10,6 +10,9 @@ use std::hash::{Hash, Hasher};
 const MAX_SOURCE_BYTES: usize = 1 << 20;
 const MAX_TOTAL_BYTES: usize = 32 << 20;
 
+/// A table `NS_X` stores the rows of the view `X`.
+pub const STORAGE_PREFIX: &str = "NS_";
+
 pub struct Script<'a> {
     pub text: &'a str,
     pub owner: Owner<'a>,
@@ -72,7 +75,8 @@ pub fn of_catalog<'a>(catalog: &'a Catalog, warnings: &mut Vec<String>) -> Vec<S
                 .take_if(|it| Some(&it.name) != trigger.table.as_ref());
         }
     }
-    let views = catalog.tables.iter().map(|it| (&it.name, &it.source, Owner::View(it)));
+    let views = catalog.tables.iter().filter(|it| !reads_only_its_storage(it));
+    let views = views.map(|it| (&it.name, &it.source, Owner::View(it)));
     let routines = catalog.routines.iter().map(|it| {
         (&it.name, &it.source, Owner::Routine(it, fired_on.get(&*it.name).copied().flatten()))
     });
@@ -98,6 +102,16 @@ pub fn of_catalog<'a>(catalog: &'a Catalog, warnings: &mut Vec<String>) -> Vec<S
         ));
     }
     sources.into_iter().take(kept).map(|(_, text, owner)| Script { text, owner }).collect()
+}
+
+/// Half of a Netsim database is such views. They teach nothing, and are long.
+fn reads_only_its_storage(view: &Table) -> bool {
+    let source = view.source.as_deref().unwrap_or_default().to_uppercase();
+    let storage = format!("{STORAGE_PREFIX}{}", view.bare_name).to_uppercase();
+    let words = source.split(|it: char| it.is_whitespace() || matches!(it, '"' | '`'));
+    let mut rest = words.skip_while(|word| *word != "FROM").skip(1).filter(|it| !it.is_empty());
+    rest.next() == Some(&storage)
+        && rest.all(|word| word != "FROM" && word != "JOIN" && !word.contains(','))
 }
 
 /// A PostgreSQL trigger has its body in a function.

@@ -123,6 +123,12 @@ fn measure(script: &[Lexeme<'_>], start: usize) -> (usize, Range<usize>) {
 }
 
 impl Statement {
+    /// Whether it only inserts values, as each line of a dump does.
+    pub fn is_data(&self, script: &[Lexeme<'_>]) -> bool {
+        let own = &script[self.range.clone()];
+        own[0].is("INSERT REPLACE") && !own.iter().any(|it| it.is("SELECT"))
+    }
+
     /// Its text with no `INTO`, and with a constant for each variable.
     pub fn sql(&self, script: &[Lexeme<'_>], variables: &Variables<'_>) -> String {
         let (mut sql, mut at) = (String::new(), self.range.start);
@@ -192,7 +198,7 @@ impl Variables<'_> {
                 Some(close + 1 + usize::from(rest.get(close + 1).is_some_and(|it| it.is("}"))))
             }
             [mark, ..] if mark.is("?") => Some(1),
-            [_, next, ..] if next.is(". (") => None,
+            [_, next, ..] if next.is(". ( [") => None,
             [word, ..] if before.is("=") && word.name().is_some_and(is_parameter) => Some(1),
             _ => None,
         }

@@ -87,6 +87,10 @@ fn the_columns_of_one_join_stay_together() {
     for (sql, expected) in [
         ("line JOIN part USING (item)", "line.item=part.item"),
         ("line NATURAL JOIN part", "line.item=part.item"),
+        (
+            "sale, client c WHERE buyer = c.id AND total = c.id",
+            "client.id=sale.buyer client.id=sale.total",
+        ),
         ("client a JOIN client b ON a.id = b.boss", "client.boss=client.id"),
         (
             "sale JOIN client a ON a.id = buyer JOIN client b ON b.name::text = code::text",
@@ -189,6 +193,25 @@ fn a_view_counts_once_and_each_saved_query_by_itself() {
 }
 
 #[test]
+fn a_views_own_storage_is_no_use_of_it_but_may_be_joined() {
+    for (from, expected, tables) in [
+        ("ns_deal WHERE id = 1", "", 0),
+        ("ns_deal d JOIN client c ON c.id = buyer", "client.id=ns_deal.buyer", 1),
+        ("ns_deal d, client c WHERE c.id = buyer", "client.id=ns_deal.buyer", 1),
+        ("ns_deal WHERE buyer IN (SELECT id FROM client)", "client.id=ns_deal.buyer", 1),
+    ] {
+        let mut catalog = catalog("sqlite");
+        let (mut storage, mut view) =
+            (catalog.new_table(None, "ns_deal", TABLE), catalog.new_table(None, "deal", VIEW));
+        storage.columns.clone_from(&catalog.tables[1].columns);
+        view.source = Some(format!("SELECT total FROM {from}"));
+        catalog.tables.extend([storage, view]);
+        let (learned, _) = learn(&mut Learner::new(&Options::default()), &catalog);
+        assert_eq!((spell(&learned).as_str(), learned.table_uses.len()), (expected, tables));
+    }
+}
+
+#[test]
 fn a_saved_query_is_an_example_where_a_comment_leads_it() {
     let file = "-- Copyright\r\n\r\n-- ======\r\n-- Who bought\r\n--   the most?\r\n-- select * from client where name = 'old'\r\n\r\n\
                 SELECT buyer FROM sale WHERE id IN :ids AND code = {{ code }} LIMIT %(n)s; -- of the last\r\n\
@@ -222,6 +245,8 @@ fn what_is_broken_huge_or_deep_is_named_and_spoils_nothing() {
     let files = [
         ("brackets.sql", format!("SELECT {}", "(".repeat(100_000)), "line 1 is skipped"),
         ("chain.sql", chain, "line 1 is skipped"),
+        ("dump.sql", "INSERT INTO part VALUES (1, 'a');".repeat(2_000), "holds no query"),
+        ("long.sql", "SELECT 1;\n".repeat(1_001), "from line 1001"),
         ("huge.sql", " ".repeat(2 << 20), "over the limit"),
         (
             "mixed.sql",
