@@ -9,6 +9,7 @@ use std::sync::Arc;
 on!(brands [mariadb mysql]:
     a_change_of_rights_or_roles_shows_at_the_next_call,
     a_new_sql_mode_shows_at_the_next_call,
+    slow_ddl_shows_as_it_ends_on_a_server_that_is_never_at_rest,
     a_replica_shows_slow_ddl_as_it_ends_and_neither_side_reloads_at_rest,
 );
 
@@ -66,6 +67,33 @@ fn a_new_sql_mode_shows_at_the_next_call(brand: &'static Brand) {
     assert!(!is_ansi());
     run(&database, "SET GLOBAL sql_mode = 'ANSI'");
     assert!(is_ansi());
+}
+
+fn slow_ddl_shows_as_it_ends_on_a_server_that_is_never_at_rest(brand: &'static Brand) {
+    let database = brand.start(None).unwrap().new_database().unwrap();
+    let server = site(&database.url()).serve();
+    let is_found = || server.describe("late")["found"] == true;
+    std::thread::scope(|scope| {
+        // Each statement runs until its lock is let go.
+        let [busy, slow] = ["busy", "slow"]
+            .map(|name| database.hold(&format!("DO GET_LOCK('{name}', 0);")).unwrap());
+        scope.spawn(|| run(&database, "DO GET_LOCK('busy', 600)"));
+        let creating = scope
+            .spawn(|| run(&database, "CREATE TABLE late AS SELECT GET_LOCK('slow', 600) AS a"));
+        eventually("both to run", || {
+            database.execute("SHOW PROCESSLIST").unwrap().matches("GET_LOCK").count() == 2
+        });
+        // Long enough for the probe to take all that was written for committed. A load may have to
+        // wait for the new table meanwhile.
+        for _ in 0..3 {
+            server.call(DESCRIBE, json!({"table": "late"}));
+            std::thread::sleep(std::time::Duration::from_millis(600));
+        }
+        drop(slow);
+        creating.join().unwrap();
+        assert!(is_found());
+        drop(busy);
+    });
 }
 
 fn a_replica_shows_slow_ddl_as_it_ends_and_neither_side_reloads_at_rest(brand: &'static Brand) {
