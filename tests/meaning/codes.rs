@@ -57,6 +57,21 @@ fn postgresql_gives_those_of_enums_and_domains_and_ddl_shows_what_need_not_hold(
 }
 
 #[test]
+fn postgresql_takes_back_the_ddl_of_periods_and_of_keys_that_are_not_enforced() {
+    let database = databases::postgres::database().unwrap();
+    let script = "CREATE TABLE price (id int4range, span daterange, PRIMARY KEY (id, span WITHOUT OVERLAPS));
+        CREATE TABLE sale (id int4range, span daterange, kind int CHECK (kind IN (1, 2)) NOT ENFORCED,
+            FOREIGN KEY (id, PERIOD span) REFERENCES price (id, PERIOD span) NOT ENFORCED);";
+    database.execute(script).unwrap();
+    let text = ddl(&site(&database.url()).serve(), "price, sale");
+    assert_has(
+        &text,
+        &["span WITHOUT OVERLAPS)", "price (id, PERIOD span) NOT ENFORCED", "2])) NOT ENFORCED"],
+    );
+    database.execute(&format!("CREATE SCHEMA copy; SET search_path = copy; {text}")).unwrap();
+}
+
+#[test]
 fn mysql_gives_those_of_enums_and_sets_and_ddl_marks_an_invisible_column() {
     let database = databases::mysql::database().unwrap();
     let script = "CREATE TABLE item (size ENUM('S', 'M'), tags SET('a', 'b'), memo INT INVISIBLE)";
