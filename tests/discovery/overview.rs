@@ -40,11 +40,11 @@ fn a_large_catalog_is_cut_to_8000_bytes_with_its_core_first() {
     };
     let core = |at: usize| format!("CREATE TABLE zz{at} (k{at} INTEGER PRIMARY KEY);");
     let server = serve(&(0..600).map(table).chain((0..3).map(core)).collect::<String>());
-    for arguments in [json!({}), json!({"area": "zz1"})] {
+    for (arguments, first) in [(json!({}), "zz"), (json!({"area": "ş\"_0"}), "ş")] {
         let text = server.text(OVERVIEW, arguments);
         assert!((7_000..=8_000).contains(&text.len()), "{} bytes", text.len());
         let overview: Value = serde_json::from_str(&text).unwrap();
-        assert!(tables_of(&overview)[0].starts_with("zz"), "{overview}");
+        assert!(tables_of(&overview)[0].starts_with(first), "{overview}");
         assert_eq!(overview["truncated"], true);
         assert_has(&overview["notes"], &["most central"]);
     }

@@ -13,8 +13,9 @@ use std::collections::HashMap;
 
 /// A start that more names have, or half of all, is a prefix, and the subject comes after it.
 const MAX_NAMESAKES: u32 = 30;
-/// Fewer namesakes are no area of their own, unless this many tables refer to the first.
-const MIN_NAMESAKES: usize = 4;
+/// An area of its own takes one namesake for so many tables of the catalog, and from 2 to 4.
+const TABLES_PER_NAMESAKE: usize = 50;
+/// Or else it takes this many tables that refer to its first.
 const MIN_REFERRERS: usize = 6;
 
 pub fn place(
@@ -43,11 +44,12 @@ pub fn place(
 
     // The groups are in the order of their first tables, so each can only join a more central one.
     let mut heads: Vec<Option<usize>> = vec![None; profiles.ids()];
+    let min_namesakes = (tables.len() / TABLES_PER_NAMESAKE).clamp(2, 4);
     let mut sizes = vec![0; profiles.ids()];
     for group in groups {
         let neighbours = network.neighbours(group[0]);
         let referrers = neighbours.iter().filter(|it| !it.is_parent).count();
-        let is_small = group.len() < MIN_NAMESAKES && referrers < MIN_REFERRERS;
+        let is_small = group.len() < min_namesakes && referrers < MIN_REFERRERS;
         // Best is its owner, then a table that it refers to, then one that refers to it.
         let closeness = |it: &Neighbour| {
             (it.is_parent, it.is_owned, it.sureness * network.nodes[it.table].room)
