@@ -7,11 +7,17 @@ use ivd_testbed::databases::{Database, mariadb, mysql, postgres};
 
 const COMMON: &str = include_str!("cases/common.sql");
 const SYNTAX: &str = include_str!("cases/syntax.sql");
+const RULES: &str = include_str!("cases/rules/common.sql");
 const MIXED: &str = r#"CREATE TABLE "Mixed" ("Size" INTEGER, "Ölçü" INTEGER"#;
 
+/// An engine's file in `cases/rules`: what it adds to the schema, and its statements.
+fn split(rules: &str) -> (&str, &str) {
+    rules.split_once("-- Cases").unwrap()
+}
+
 /// `prepare` gives the engine's complaint, if it has one.
-fn assert_agrees(server: &Endpoint, own: &str, prepare: impl Fn(&str) -> Option<String>) {
-    let lines = [COMMON, SYNTAX, own].into_iter().flat_map(str::lines);
+fn assert_agrees(server: &Endpoint, own: [&str; 2], prepare: impl Fn(&str) -> Option<String>) {
+    let lines = [COMMON, SYNTAX, RULES].into_iter().chain(own).flat_map(str::lines);
     let (mut differences, mut counts) = (Vec::new(), [0, 0]);
     for sql in lines.filter(|line| !line.is_empty() && !line.starts_with("--")) {
         let (complaint, verdict) = (prepare(sql), check(server, sql));
@@ -61,10 +67,15 @@ fn assert_agrees_with_firebird(version: Version) {
         END^
         SET TERM ;^"
     );
-    database.execute(&script).unwrap();
-    assert_agrees(&serve_url(&database.url()), include_str!("cases/firebird.sql"), |sql| {
-        database.execute(&format!("SET PLANONLY ON;\n{sql}\n;")).err().map(|it| it.to_string())
-    });
+    let (more, rules) = split(include_str!("cases/rules/firebird.sql"));
+    database.execute(&format!("{script}\n{more}")).unwrap();
+    assert_agrees(
+        &serve_url(&database.url()),
+        [include_str!("cases/firebird.sql"), rules],
+        |sql| {
+            database.execute(&format!("SET PLANONLY ON;\n{sql}\n;")).err().map(|it| it.to_string())
+        },
+    );
 }
 
 #[test]
@@ -82,10 +93,13 @@ fn it_agrees_with_postgresql() {
           LANGUAGE sql AS 'SELECT 1, 2';
         CREATE FUNCTION all_clients() RETURNS SETOF client LANGUAGE sql AS 'TABLE client';"
     );
-    database.execute(&script).unwrap();
-    assert_agrees(&serve_url(&database.url()), include_str!("cases/postgresql.sql"), |sql| {
-        database.execute(&format!("PREPARE it AS {sql}\n;")).err().map(|it| it.to_string())
-    });
+    let (more, rules) = split(include_str!("cases/rules/postgresql.sql"));
+    database.execute(&format!("{script}\n{more}")).unwrap();
+    assert_agrees(
+        &serve_url(&database.url()),
+        [include_str!("cases/postgresql.sql"), rules],
+        |sql| database.execute(&format!("PREPARE it AS {sql}\n;")).err().map(|it| it.to_string()),
+    );
 }
 
 #[test]
@@ -99,18 +113,22 @@ fn it_agrees_with_mariadb() {
 }
 
 fn assert_agrees_with_mysql(database: &dyn Database, own: &str) {
-    database.execute(&format!("{SHOP} {});", MIXED.replace('"', "`"))).unwrap();
-    assert_agrees(&serve_url(&database.url()), own, |sql| {
-        let script = format!("PREPARE it FROM '{}';", sql.replace('\'', "''"));
+    let (more, rules) = split(include_str!("cases/rules/mysql.sql"));
+    database.execute(&format!("{SHOP} {}); {more}", MIXED.replace('"', "`"))).unwrap();
+    assert_agrees(&serve_url(&database.url()), [own, rules], |sql| {
+        let run = if sql.ends_with("when it runs") { "EXECUTE it;" } else { "" };
+        let script = format!("PREPARE it FROM '{}'; {run}", sql.replace('\'', "''"));
         database.execute(&script).err().map(|it| it.to_string())
     });
 }
 
 #[test]
 fn it_agrees_with_sqlite() {
-    let server = serve(&format!("{SHOP} {MIXED}); CREATE VIRTUAL TABLE memo USING fts5 (body)"));
+    let (more, rules) = split(include_str!("cases/rules/sqlite.sql"));
+    let server =
+        serve(&format!("{SHOP} {MIXED}); {more} CREATE VIRTUAL TABLE memo USING fts5 (body)"));
     let sqlite = rusqlite::Connection::open(server.site.path("DB.db")).unwrap();
-    assert_agrees(&server, include_str!("cases/sqlite.sql"), |sql| {
+    assert_agrees(&server, [include_str!("cases/sqlite.sql"), rules], |sql| {
         sqlite.prepare(sql).err().map(|it| it.to_string())
     });
 }

@@ -34,6 +34,9 @@ const EXPRESSIONS: &[(&str, &str)] = &[
     ("", " COLLATE a"),
     ("", ".a"),
     ("", "[1]"),
+    ("", " BETWEEN 1 AND 2"),
+    ("max((SELECT ", " FROM client GROUP BY city))"),
+    ("(SELECT 1 FROM client ORDER BY coalesce(1, ", "))"),
 ];
 
 /// The same for `client` in FROM.

@@ -2,6 +2,7 @@
 
 mod engines;
 mod limits;
+mod types;
 mod warnings;
 
 use crate::support::*;

@@ -185,6 +185,44 @@ fn a_sure_mistake_of_syntax_is_an_error() {
 }
 
 #[test]
+fn a_function_exists_from_its_version_on_and_a_newer_server_may_have_more() {
+    let told = |version: &str, sql: &str| {
+        let (version, settings) = (Some(version), Vec::new());
+        let server =
+            Server { dialect: "mysql", engine: "mysql", version, default_schema: None, settings };
+        let shop = MySql.shop();
+        let found =
+            check(sql, Dialect::of(&server).as_ref(), &SnapshotSchema::new(&shop, "")).problems;
+        found.sorted().pop().map(|it| (it.severity, it.message))
+    };
+    let sql = "SELECT regexp_like(name, 'a') FROM client";
+    assert_eq!(told("8.0.4", sql), None);
+    let too_old = "There is no function regexp_like before version 8.0.4.".to_owned();
+    assert_eq!(told("5.7.44-log", sql), Some((Severity::Error, too_old)));
+    assert_eq!(told("9.6.0", "SELECT novel(1)").unwrap().0, Severity::Error);
+    assert_eq!(told("26.7.0", "SELECT novel(1)").unwrap().0, Severity::Unchecked);
+}
+
+#[test]
+fn a_mistake_in_a_cte_that_nothing_reads_is_a_warning_where_the_engine_skips_it() {
+    let unread = "WITH a AS (SELECT nope FROM item), b AS (SELECT * FROM a) SELECT 1";
+    assert_one(Sqlite, unread, Severity::Warning, "nothing reads this CTE");
+    assert_one(Sqlite, &format!("{unread} FROM b"), Severity::Error, "no column nope");
+    assert_one(Postgres, unread, Severity::Error, "no column nope");
+}
+
+#[test]
+fn sqlites_text_in_double_quotes_is_told_only_where_it_may_be_a_slip() {
+    assert_clean(Sqlite, "SELECT 1 FROM client WHERE city IN (\"Bursa\", \"Van\")");
+    assert_one(
+        Sqlite,
+        "SELECT 1 FROM client WHERE city = \"nmae\"",
+        Severity::Warning,
+        "mean name?",
+    );
+}
+
+#[test]
 fn many_warnings_crowd_out_no_error() {
     let texts: Vec<_> = (0..50).map(|at| format!("\"text {at}\"")).collect();
     let found = problems(Sqlite, &format!("SELECT {}, nothing_here FROM client", texts.join(",")));

@@ -133,7 +133,7 @@ INSERT INTO cleint (id) VALUES (1)
 INSERT INTO client (id, name) VALUES (1, nope)
 INSERT INTO client (id, name) SELECT item_id, title FROM item
 INSERT INTO client (id, name) SELECT item_id, name FROM item
-INSERT INTO client (id, name) SELECT * FROM item
+INSERT INTO client (id, name) SELECT * FROM item -- MariaDB refuses it when it runs
 UPDATE client SET name = city WHERE id = 1
 UPDATE client SET nmae = 'a'
 UPDATE client SET name = nope

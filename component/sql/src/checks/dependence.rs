@@ -132,8 +132,11 @@ fn by_equalities(plan: &Plan, query: QueryId, rules: &mut Vec<Rule>) {
             _ => vec![*side],
         };
         for (a, b) in row(left).into_iter().zip(row(right)).flat_map(|(a, b)| [(a, b), (b, a)]) {
+            let is_query = plan.within(a).any(|(_, it)| matches!(it.kind, ExprKind::Subquery(..)));
             rules.extend(
-                plan.column(b).map(|column| (premises(plan, query, a), Fact::Column(column))),
+                plan.column(b)
+                    .filter(|_| !is_query)
+                    .map(|column| (premises(plan, query, a), Fact::Column(column))),
             );
         }
     }

@@ -2,13 +2,23 @@
 
 use super::{dependence, spell};
 use crate::dialect::BareHaving;
-use crate::plan::{ColumnRef, ExprId, ExprKind, Plan, QueryId, QueryKind, Role};
+use crate::plan::{ColumnRef, ExprId, ExprKind, Plan, QueryId, QueryKind, Role, SubqueryUse};
 use crate::{Dialect, Problems, Schema};
 use std::collections::BTreeSet;
 
 pub fn check(plan: &Plan, dialect: &Dialect, schema: &dyn Schema, problems: &mut Problems) {
     let rules = &dialect.grouping;
-    for (id, query) in plan.each_query().filter(|(_, it)| it.kind == QueryKind::Select) {
+    let tested = plan.exprs.iter().filter_map(|expr| match expr.kind {
+        ExprKind::Subquery(query, SubqueryUse::Exists { .. }) if rules.simplifies_subqueries => {
+            Some(query)
+        }
+        _ => None,
+    });
+    let unread: BTreeSet<_> =
+        tested.filter(|it| plan[*it].having.is_none() && plan[*it].outputs.len() > 1).collect();
+    for (id, query) in
+        plan.each_query().filter(|(id, it)| it.kind == QueryKind::Select && !unread.contains(id))
+    {
         let keys = query.group_by.as_deref().unwrap_or_default();
         // A key that is not known may be any column.
         if keys.iter().any(|key| plan[*key].kind == ExprKind::Unresolved) {
@@ -25,7 +35,8 @@ pub fn check(plan: &Plan, dialect: &Dialect, schema: &dyn Schema, problems: &mut
             || query.having.is_some() && rules.bare_having == BareHaving::Groups;
         let Some(dependence) = rules.dependence.filter(|_| is_grouped) else { continue };
 
-        let sorts = rules.sorts_single_row || rules.checks_order && query.group_by.is_some();
+        let sorts = rules.sorts_single_row
+            || rules.checks_order && query.group_by.is_some() && rules.reads_order_of(query);
         let later =
             query.order_by.iter().chain(&query.distinct_on).chain(&query.windows).filter(|_| sorts);
         let roots = query

@@ -11,7 +11,10 @@ pub fn check(plan: &Plan, dialect: &Dialect, problems: &mut Problems) {
     for (id, query) in
         plan.each_query().filter(|(_, it)| it.kind == QueryKind::Select && !it.is_open)
     {
-        if query.order_by.is_empty() || !query.is_distinct && query.distinct_on.is_empty() {
+        if query.order_by.is_empty()
+            || !dialect.grouping.reads_order_of(query)
+            || !query.is_distinct && query.distinct_on.is_empty()
+        {
             continue;
         }
         if !query.order_by.iter().chain(&query.distinct_on).all(is_known) {

@@ -1,6 +1,6 @@
 //! Where aggregates, windows and set-returning functions may stand.
 
-use crate::dialect::BareHaving;
+use crate::dialect::{BareHaving, SetOrder};
 use crate::plan::{Clause, ExprId, ExprKind, Plan, Query, QueryId, QueryKind, Role};
 use crate::{Dialect, Problems};
 
@@ -15,7 +15,7 @@ pub fn check(plan: &Plan, dialect: &Dialect, problems: &mut Problems) {
         let (name, role) = match &expr.kind {
             ExprKind::Call(call) => (&call.name, call.role),
             ExprKind::Alias(value) => {
-                alias(plan, id, *value, dialect, problems);
+                alias(plan, id, *value, problems);
                 continue;
             }
             _ => continue,
@@ -85,6 +85,15 @@ fn aggregates(plan: &Plan, id: QueryId, query: &Query, dialect: &Dialect, proble
             );
         }
     }
+    if let (QueryKind::Compound(_), SetOrder::Output, Some(key)) =
+        (&query.kind, dialect.aliases.set_order, query.aggregates.first())
+    {
+        problems.error(
+            plan[*key].at,
+            "A set operation is not sorted by an aggregate. Select it, and sort by its alias."
+                .to_owned(),
+        );
+    }
     let has_in = |wanted: Clause| query.aggregates.iter().find(|it| clause(it) == wanted);
     let may_aggregate =
         |value: ExprId| plan.within(value).any(|(_, it)| it.call(Role::Unknown).is_some());
@@ -92,7 +101,7 @@ fn aggregates(plan: &Plan, id: QueryId, query: &Query, dialect: &Dialect, proble
         let mut values = query.outputs.iter().filter_map(|it| it.value);
         query.kind == QueryKind::Select
             && query.group_by.is_none()
-            && has_in(Clause::Select).is_none()
+            && has_in(Clause::Select).or(has_in(Clause::Window)).is_none()
             && !values.any(may_aggregate)
     };
     if let Some(having) =
@@ -101,7 +110,10 @@ fn aggregates(plan: &Plan, id: QueryId, query: &Query, dialect: &Dialect, proble
         problems.error(plan[having].at, "HAVING needs a GROUP BY, or an aggregate in the select list. Use WHERE for single rows.".to_owned());
     }
     if let Some(key) = has_in(Clause::OrderBy).filter(|_| {
-        !dialect.grouping.order_may_aggregate && has_in(Clause::Having).is_none() && is_plain()
+        !dialect.grouping.order_may_aggregate
+            && dialect.grouping.reads_order_of(query)
+            && has_in(Clause::Having).is_none()
+            && is_plain()
     }) {
         let message = format!(
             "ORDER BY has the aggregate {}, and the query has no groups. Add a GROUP BY.",
@@ -112,7 +124,7 @@ fn aggregates(plan: &Plan, id: QueryId, query: &Query, dialect: &Dialect, proble
 }
 
 /// An alias or a position may bring an aggregate or a window to a clause that takes none.
-fn alias(plan: &Plan, id: ExprId, value: ExprId, dialect: &Dialect, problems: &mut Problems) {
+fn alias(plan: &Plan, id: ExprId, value: ExprId, problems: &mut Problems) {
     let owner = plan[value].query;
     let clause = plan
         .clause_in(id, owner)
@@ -122,10 +134,7 @@ fn alias(plan: &Plan, id: ExprId, value: ExprId, dialect: &Dialect, problems: &m
     };
     let is_misplaced = |(inner, expr): &(ExprId, &crate::plan::Expr)| match expr.call(Role::Window)
     {
-        Some(_) => {
-            expr.query == owner
-                && (clause != Clause::Having || !dialect.grouping.having_sees_only_selected)
-        }
+        Some(_) => expr.query == owner,
         None => clause != Clause::Having && plan[owner].aggregates.binary_search(inner).is_ok(),
     };
     if let Some((call, _)) = plan.within(value).find(is_misplaced) {

@@ -33,6 +33,12 @@ pub fn check(plan: &Plan, dialect: &Dialect, problems: &mut Problems) {
             }
         }
     }
+    // So are the rows inside a row that is compared.
+    for (place, expr) in
+        plan.exprs.iter().enumerate().rev().filter(|it| it.1.kind == ExprKind::Tuple)
+    {
+        expr.operands.iter().for_each(|operand| is_compared[operand.0] = is_compared[place]);
+    }
     for (id, expr) in
         plan.each_expr().filter(|(id, it)| !is_compared[id.0] && it.clause != Clause::Set)
     {

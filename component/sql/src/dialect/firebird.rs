@@ -73,7 +73,7 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
             repeated_names: RepeatedNames::AliasesRefused,
             qualifier_goes_outward: false,
             is_always_recursive: true,
-            skips_unused_ctes: true,
+            skips_unused_ctes: false,
             routines: Routines::Procedures,
         },
         output: OutputRules {
@@ -105,6 +105,7 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
             divides_exactly: false,
             needs_booleans: true,
             needs_numbers: !is_dialect_1,
+            needs_whole_dates: false,
         }),
         functions: Functions {
             lists: &[include_str!("functions/firebird.txt")],
@@ -125,6 +126,7 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
             bare_having: BareHaving::Groups,
             having_sees_only_selected: false,
             keeps_misplaced_aggregates: true,
+            simplifies_subqueries: false,
             distinct_order: DistinctOrder::Any,
         },
         rows: RowRules { are_values: false, limits_tested_subqueries: true },

@@ -121,6 +121,7 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
             divides_exactly: true,
             needs_booleans: false,
             needs_numbers: false,
+            needs_whole_dates: !is_mariadb && version >= [8, 0, 16],
         }),
         functions: Functions {
             lists: match is_mariadb {
@@ -149,6 +150,7 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
             bare_having: BareHaving::Filters,
             having_sees_only_selected: true,
             keeps_misplaced_aggregates: true,
+            simplifies_subqueries: true,
             distinct_order: match groups_fully && !is_mariadb {
                 true => DistinctOrder::SelectedColumns,
                 false => DistinctOrder::Any,

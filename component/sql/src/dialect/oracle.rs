@@ -102,6 +102,7 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
             divides_exactly: false,
             needs_booleans: false,
             needs_numbers: false,
+            needs_whole_dates: false,
         }),
         functions: Functions {
             lists: &[include_str!("functions/standard.txt"), include_str!("functions/oracle.txt")],
@@ -122,6 +123,7 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
             bare_having: BareHaving::Groups,
             having_sees_only_selected: false,
             keeps_misplaced_aggregates: true,
+            simplifies_subqueries: false,
             distinct_order: DistinctOrder::Any,
         },
         rows: RowRules { are_values: false, limits_tested_subqueries: true },

@@ -17,6 +17,7 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
         divides_exactly: false,
         needs_booleans: false,
         needs_numbers: false,
+        needs_whole_dates: false,
     };
     Dialect {
         spelling: Spelling {
@@ -54,7 +55,7 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
             pseudo_columns: "ctid xmin xmax cmin cmax tableoid",
             full_text_columns: None,
             value_words: "CURRENT_ROLE CURRENT_SCHEMA SYSTEM_USER",
-            word_arguments: ["XMLELEMENT XMLPI XMLPARSE XMLSERIALIZE", "NORMALIZE"],
+            word_arguments: ["", "NORMALIZE"],
             row_functions: Some("count row_to_json to_json to_jsonb json_agg jsonb_agg array_agg"),
             reads_sequences: true,
             has_number_tables: false,
@@ -130,6 +131,7 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
             bare_having: BareHaving::Groups,
             having_sees_only_selected: false,
             keeps_misplaced_aggregates: false,
+            simplifies_subqueries: false,
             distinct_order: DistinctOrder::SelectedExpressions,
         },
         rows: RowRules { are_values: true, limits_tested_subqueries: true },

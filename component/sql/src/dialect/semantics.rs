@@ -1,6 +1,6 @@
 //! The rules of types, functions and grouping.
 
-use crate::plan::Clause;
+use crate::plan::{Clause, Query};
 
 /// How an engine treats types.
 pub enum Typing {
@@ -20,8 +20,10 @@ pub struct Conversions {
     pub divides_exactly: bool,
     /// A condition cannot be a number or a text.
     pub needs_booleans: bool,
-    /// Arithmetic takes no text.
+    /// `+`, `-`, SUM and AVG take no text.
     pub needs_numbers: bool,
+    /// A text that a date is compared with must be a whole date.
+    pub needs_whole_dates: bool,
 }
 
 pub struct Functions {
@@ -59,10 +61,17 @@ pub struct GroupingRules {
     pub having_sees_only_selected: bool,
     /// An aggregate of an outer query's columns is the subquery's, where the outer one takes none.
     pub keeps_misplaced_aggregates: bool,
+    /// It may drop the ORDER BY of a subquery that has no LIMIT, and the `*` of an EXISTS, unread.
+    pub simplifies_subqueries: bool,
     pub distinct_order: DistinctOrder,
 }
 
 impl GroupingRules {
+    /// Whether a query's ORDER BY is sure to be looked at.
+    pub fn reads_order_of(&self, query: &Query) -> bool {
+        !self.simplifies_subqueries || query.parent.is_none() || query.limit.is_some()
+    }
+
     /// Whether an aggregate in a clause makes its query one with groups.
     pub fn may_aggregate_in(&self, clause: Clause) -> bool {
         clause.takes_aggregates() && (clause != Clause::OrderBy || self.order_may_aggregate)
@@ -88,7 +97,7 @@ pub enum BareHaving {
     Refused,
 }
 
-/// What a query with DISTINCT may be sorted by.
+/// What a query or an aggregate with DISTINCT may be sorted by.
 #[derive(Clone, Copy)]
 pub enum DistinctOrder {
     Any,

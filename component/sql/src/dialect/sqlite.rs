@@ -100,6 +100,7 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
             divides_exactly: false,
             needs_booleans: false,
             needs_numbers: false,
+            needs_whole_dates: false,
         }),
         functions: Functions {
             lists: &[include_str!("functions/sqlite.txt")],
@@ -120,6 +121,7 @@ pub fn dialect(server: &Server<'_>) -> Dialect {
             bare_having: BareHaving::Refused,
             having_sees_only_selected: false,
             keeps_misplaced_aggregates: true,
+            simplifies_subqueries: true,
             distinct_order: DistinctOrder::Any,
         },
         rows: RowRules { are_values: false, limits_tested_subqueries: true },

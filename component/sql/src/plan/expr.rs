@@ -1,7 +1,6 @@
 //! Typed expressions.
 
-use super::{Clause, ColumnRef, ExprId, Location, QueryId, SourceId};
-use ivd_catalog::types::DataType;
+use super::{Clause, ColumnRef, ExprId, Location, QueryId, SourceId, Type};
 use std::rc::Rc;
 
 /// One node of an expression. Brackets are none.
@@ -148,15 +147,6 @@ pub enum Role {
     /// It may be any of these.
     #[default]
     Unknown,
-}
-
-/// The type of a value, as far as it is known.
-#[derive(Clone, Debug, Default)]
-pub struct Type {
-    /// As DDL spells it, with its length or precision.
-    pub spelled: Option<Rc<str>>,
-    /// What the rules need to know of it. With none, nothing is judged by this type.
-    pub definition: Option<Rc<DataType>>,
 }
 
 impl Comparison {

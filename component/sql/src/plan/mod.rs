@@ -7,11 +7,13 @@ mod expr;
 mod query;
 mod source;
 mod uniqueness;
+mod value_type;
 
-pub use expr::{Call, Comparison, Expr, ExprKind, Literal, Role, SubqueryUse, Type};
+pub use expr::{Call, Comparison, Expr, ExprKind, Literal, Role, SubqueryUse};
 pub use query::{Clause, Join, JoinKind, Output, Query, QueryKind};
 pub use source::{ColumnRef, Field, Source, SourceKind};
 pub use sqlparser::tokenizer::Location;
+pub use value_type::Type;
 
 use crate::schema::Table;
 use std::ops::{Index, IndexMut};

@@ -2,8 +2,8 @@
 
 use super::scope::{Scope, Tables};
 use super::{Resolver, parts, start, typed};
-use crate::dialect::listed;
-use crate::plan::{Call, ExprId, ExprKind, Location, Role, SubqueryUse, Type};
+use crate::dialect::{DistinctOrder, listed};
+use crate::plan::{Call, Clause, ExprId, ExprKind, Location, Role, SubqueryUse, Type};
 use crate::problems::STEPS_TO_ASK_THE_CATALOG;
 use crate::syntax::{UNKNOWN, UNKNOWN_AGGREGATE};
 use crate::types::{CallSite, Callee};
@@ -11,6 +11,7 @@ use sqlparser::ast::{
     DuplicateTreatment, Expr, Function, FunctionArg, FunctionArgExpr, FunctionArgumentClause,
     FunctionArguments, Ident, WindowSpec, WindowType,
 };
+use std::collections::BTreeSet;
 
 /// The resolved arguments of a call.
 #[derive(Default)]
@@ -58,6 +59,11 @@ impl Resolver<'_> {
                     }
                 }
             }
+        }
+        if clauses.is_distinct
+            && matches!(self.dialect.grouping.distinct_order, DistinctOrder::SelectedExpressions)
+        {
+            self.require_among(&clauses.others, &arguments.values);
         }
         if is_word("ROW") {
             return self.tuple(arguments.values);
@@ -116,6 +122,16 @@ impl Resolver<'_> {
         arguments
     }
 
+    fn require_among(&mut self, keys: &[ExprId], arguments: &[ExprId]) {
+        let known: BTreeSet<_> = arguments.iter().map(|it| self.plan[*it].fingerprint).collect();
+        let is_typed = |it: &ExprId| self.plan[*it].data_type.definition.is_some();
+        let other = keys.iter().find(|it| !known.contains(&self.plan[**it].fingerprint));
+        if let Some(key) = other.filter(|key| is_typed(key) && arguments.iter().all(is_typed)) {
+            let message = "With DISTINCT, an aggregate is sorted only by its arguments. Sort by one of those.";
+            self.problems.error(self.plan[*key].at, message.to_owned());
+        }
+    }
+
     pub(super) fn window(&mut self, window: &WindowSpec, scope: &Scope<'_>) -> Vec<ExprId> {
         window.window_name.iter().for_each(|name| self.require_window(name));
         let order = window.order_by.iter().map(|it| &it.expr);
@@ -165,6 +181,10 @@ impl Resolver<'_> {
         let checked = match bare.as_str() {
             UNKNOWN_AGGREGATE => Ok(Callee::new(Role::Aggregate, Type::default())),
             UNKNOWN => Ok(Callee::default()),
+            // In FROM it takes several arrays.
+            "unnest" if self.clause == Clause::From && site.arguments.len() > 1 => {
+                Ok(Callee::default())
+            }
             _ if !is_affordable => Ok(Callee::default()),
             _ => self.typer.call(&site),
         };

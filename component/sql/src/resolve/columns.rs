@@ -6,6 +6,7 @@ use crate::Severity;
 use crate::dialect::{Aliases, Naming, RepeatedNames, listed};
 use crate::plan::{ExprId, ExprKind, Literal};
 use crate::problems::STEPS_TO_ASK_THE_CATALOG;
+use crate::syntax::UNKNOWN;
 use ivd_catalog::names::Likeness;
 use sqlparser::ast::Ident;
 
@@ -55,6 +56,9 @@ impl Resolver<'_> {
     fn bare_column(&mut self, ident: &Ident, scope: &Scope<'_>) -> Option<ExprKind> {
         let name = self.dialect.fold(ident);
         let is_word = |words: &str| ident.quote_style.is_none() && listed(words, &name);
+        if name == UNKNOWN {
+            return None;
+        }
         if is_word("DEFAULT") {
             return Some(ExprKind::Default);
         }
@@ -287,6 +291,13 @@ impl Resolver<'_> {
 
     pub(super) fn unknown_qualifier(&mut self, qualifier: &[&Ident], scope: &Scope<'_>) {
         let Some(table) = qualifier.last().map(|last| self.dialect.fold(last)) else { return };
+        if scope.items().any(|item| item.name == UNKNOWN) {
+            let message = format!(
+                "{} may be the name of a table function, which is not checked.",
+                typed(qualifier)
+            );
+            return self.problems.unchecked(start(qualifier), message);
+        }
         let hides = |it: &&Item| it.hidden_name.iter().any(|own| self.dialect.same(own, &table));
         let mut text = format!("No table or alias {} is in sight here.", typed(qualifier));
         let mut names: Vec<&str> = scope.items().filter(hides).map(|it| &*it.name).collect();

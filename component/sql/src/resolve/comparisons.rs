@@ -19,15 +19,18 @@ impl Resolver<'_> {
 
     pub(super) fn compare(&mut self, comparison: Comparison, operands: Vec<ExprId>) -> ExprId {
         self.require_operator(comparison.symbol(), operands[0], operands[1]);
-        if let [ExprKind::Row(source), ExprKind::Literal(Literal::Text(_) | Literal::Number(_))] =
-            [0, 1].map(|side| &self.plan[operands[side]].kind)
-        {
-            let name = crate::excerpt(&self.plan[*source].name);
-            let message = format!(
-                "{name} is a table's whole row, and no constant is one. Name one of its columns."
-            );
-            self.problems.error(self.plan[operands[0]].at, message);
-        }
+        let [left, right] = [0, 1].map(|side| &self.plan[operands[side]]);
+        let checked = match (&left.kind, &right.kind) {
+            (ExprKind::Row(source), ExprKind::Literal(Literal::Text(_) | Literal::Number(_))) => {
+                let name = crate::excerpt(&self.plan[*source].name);
+                Err(format!("{name} is a table's whole row, and no constant is one. Name one of its columns.").into())
+            }
+            (ExprKind::Column(_), ExprKind::Literal(Literal::Text(text))) => {
+                self.typer.rules.compare_column(&left.data_type, text)
+            }
+            _ => Ok(()),
+        };
+        self.accept(left.at, checked);
         self.test(ExprKind::Compare(comparison), operands)
     }
 

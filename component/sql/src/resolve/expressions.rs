@@ -197,6 +197,12 @@ impl Resolver<'_> {
     }
 
     fn operator(&mut self, symbol: &str, operands: Vec<ExprId>) -> ExprId {
+        if let [left, right] = operands[..]
+            && [left, right].iter().all(|it| self.plan[*it].kind == ExprKind::Tuple)
+        {
+            self.require_operator(symbol, left, right);
+            return self.test(ExprKind::Operator(symbol.into()), operands);
+        }
         let checked = self.typer.rules.operator(symbol, &self.operands(&operands));
         let data_type = self.accept(self.plan[operands[0]].at, checked);
         self.node_on(ExprKind::Operator(symbol.into()), operands, data_type)

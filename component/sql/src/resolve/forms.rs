@@ -1,10 +1,10 @@
 //! The expressions that have syntax of their own, such as CASE, ARRAY and EXTRACT.
 
+use super::Resolver;
 use super::scope::Scope;
 use super::tree::field_name;
-use super::{Resolver, parts};
 use crate::plan::{ExprId, ExprKind, Literal, Location, Type};
-use sqlparser::ast::{AccessExpr, CaseWhen, CeilFloorKind, Expr, Ident, Subscript, TrimWhereField};
+use sqlparser::ast::{AccessExpr, CaseWhen, Expr, Ident, Subscript, TrimWhereField};
 
 impl Resolver<'_> {
     pub(super) fn form(&mut self, expr: &Expr, scope: &Scope<'_>) -> ExprId {
@@ -22,21 +22,13 @@ impl Resolver<'_> {
                 let value = self.expression(&interval.value, scope);
                 self.cast_to(value, self.typer.rules.named("interval"))
             }
-            Expr::Convert { expr, data_type: Some(data_type), .. } => {
-                let value = self.expression(expr, scope);
-                self.cast(value, data_type)
-            }
-            Expr::Convert { expr, .. } | Expr::Prefixed { value: expr, .. } => {
+            Expr::Prefixed { value: expr, .. } => {
                 let value = self.expression(expr, scope);
                 self.node_on(ExprKind::Other, vec![value], Type::default())
             }
             Expr::Array(array) => self.array(&array.elem, scope),
             Expr::CompoundFieldAccess { root, access_chain } => {
                 self.access(root, access_chain, scope)
-            }
-            Expr::MatchAgainst { columns, .. } => {
-                let columns = columns.iter().map(|name| self.name(&parts(name), scope)).collect();
-                self.node_on(ExprKind::Other, columns, Type::default())
             }
             Expr::Wildcard(star) => self.leaf(ExprKind::Other, star.0.span.start),
             other => self.keyword_call(other, scope).unwrap_or_else(|| {
@@ -57,14 +49,6 @@ impl Resolver<'_> {
                 let unit = self.leaf(ExprKind::Literal(unit), self.plan[value].at);
                 return Some(self.plain_call(forms.extract, vec![unit, value]));
             }
-            Expr::Ceil { expr: value, field } | Expr::Floor { expr: value, field } => {
-                let mut arguments = vec![self.expression(value, scope)];
-                if let CeilFloorKind::Scale(scale) = field {
-                    arguments.push(self.literal(scale));
-                }
-                let name = if matches!(expr, Expr::Ceil { .. }) { "ceil" } else { "floor" };
-                return Some(self.plain_call(name, arguments));
-            }
             Expr::Position { expr, r#in } => ("position", vec![Some(expr), Some(r#in)]),
             Expr::Substring { expr, substring_from: None, substring_for: Some(length), .. } => {
                 // The length is cast, so any type will do.
@@ -72,10 +56,9 @@ impl Resolver<'_> {
                 let length = self.cast_to(length, self.typer.rules.named("integer"));
                 return Some(self.plain_call("substring", vec![value, length]));
             }
-            Expr::Substring { expr, substring_from, substring_for, shorthand, .. } => (
-                if *shorthand { "substr" } else { "substring" },
-                vec![Some(expr), substring_from.as_deref(), substring_for.as_deref()],
-            ),
+            Expr::Substring { expr, substring_from, substring_for, .. } => {
+                ("substring", vec![Some(expr), substring_from.as_deref(), substring_for.as_deref()])
+            }
             Expr::Trim { expr, trim_where, trim_what, trim_characters } => {
                 let name = match trim_where {
                     Some(TrimWhereField::Leading) => forms.trim[1],

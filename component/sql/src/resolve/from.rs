@@ -4,9 +4,7 @@ use super::scope::{Binding, Column, Item, Relation, Scope, Shape, Tables};
 use super::{Resolver, parts, typed};
 use crate::dialect::RepeatedNames;
 use crate::plan::{Clause, ColumnRef, Location, Source, SourceId, SourceKind, Type};
-use sqlparser::ast::{
-    Expr, Ident, JsonTableColumn, TableFactor, TableWithJoins, XmlTableColumnOption,
-};
+use sqlparser::ast::{Expr, Ident, JsonTableColumn, TableFactor, TableWithJoins};
 
 /// What SQLite reads only when it knows the whole FROM clause and the select list: the arguments
 /// of tables, and each ON with the place of its join.
@@ -51,6 +49,12 @@ impl Resolver<'_> {
         {
             // Two tables of one name may be in two schemas.
             let clashes = |other: &Item| match (&item.hidden_name, &other.hidden_name) {
+                // Where a name has a database before it, that of a subquery has none.
+                _ if self.dialect.names.reaches_other_databases
+                    && item.is_stored != other.is_stored =>
+                {
+                    false
+                }
                 (Some(_), Some(_)) => true,
                 (None, None) => repeats == RepeatedNames::Refused && item.label == other.label,
                 _ => {
@@ -112,18 +116,6 @@ impl Resolver<'_> {
             TableFactor::JsonTable { json_expr, columns, alias, .. } => {
                 let kind = SourceKind::Function(vec![self.expression(json_expr, beside)]);
                 (Relation { kind, ..other("json_table", self.json_columns(columns)) }, alias, false)
-            }
-            TableFactor::XmlTable { columns, passing, alias, .. } => {
-                let kind = SourceKind::Function(
-                    self.expressions(passing.arguments.iter().map(|it| &it.expr), beside),
-                );
-                let shape = Shape::of(columns.iter().map(|column| match &column.option {
-                    XmlTableColumnOption::NamedInfo { r#type, .. } => {
-                        self.declared(&column.name, Some(r#type))
-                    }
-                    XmlTableColumnOption::ForOrdinality => self.declared(&column.name, None),
-                }));
-                (Relation { kind, ..other("xmltable", shape) }, alias, false)
             }
             TableFactor::TableFunction { alias, .. } => {
                 (other("a table function", Shape::open()), alias, false)

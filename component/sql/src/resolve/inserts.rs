@@ -3,12 +3,13 @@
 use super::scope::{Binding, Item, Relation, Scope, Shape, Tables};
 use super::{Resolver, parts, start};
 use crate::dialect::GeneratedColumns;
-use crate::plan::{Clause, ColumnRef, ExprId, ExprKind, Location, QueryId, Type};
+use crate::plan::{Clause, ColumnRef, ExprId, ExprKind, Location, QueryId, SourceKind, Type};
+use crate::syntax::UNKNOWN;
 use crate::types::Operand;
 use crate::{Severity, excerpt};
 use sqlparser::ast::{
-    Assignment, AssignmentTarget, ConflictTarget, Insert, ObjectName, OnConflictAction, OnInsert,
-    SetExpr, TableObject,
+    Assignment, AssignmentTarget, ConflictTarget, Expr, Insert, ObjectName, OnConflictAction,
+    OnInsert, SetExpr, TableObject,
 };
 
 /// The columns that an INSERT gives values to, in order. One that is not known is absent.
@@ -26,9 +27,14 @@ impl Resolver<'_> {
     pub(super) fn insert(&mut self, insert: &Insert, outer: &Scope<'_>) -> Tables {
         let TableObject::TableName(name) = &insert.table else { return Tables::default() };
         let relation = self.without_ctes(|it| it.relation(&parts(name), None, outer));
+        let is_partition = matches!(&relation.kind, SourceKind::Table(it) if !self.dialect.same_table(&it.bare_name, &relation.item.name));
         let target = self.mention(relation, insert.table_alias.as_ref().map(|it| &it.alias));
         let mut targets = self.targets(&insert.columns, &target, start(&parts(name)));
         targets.overrides = insert.overriding.is_some();
+        // A partition has the columns of its parent, and may have them in another order.
+        if targets.are_implied && is_partition {
+            targets.columns.fill(None);
+        }
         let around =
             if self.dialect.writes.values_see_target { outer.with(&target) } else { *outer };
         let mut read = Tables::default();
@@ -254,12 +260,14 @@ impl Resolver<'_> {
         scope: &Scope<'_>,
     ) {
         self.clause = Clause::Set;
+        // `tags[1] = x` comes as `tags = "?"(…)`, and several parts of one column may be set.
+        let sets_part = |it: &Assignment| matches!(&it.value, Expr::Function(call) if parts(&call.name).iter().all(|it| it.value == UNKNOWN));
+        let once = self.dialect.writes.updates_once && !assignments.iter().any(sets_part);
         let names = assignments.iter().flat_map(|it| match &it.target {
             AssignmentTarget::ColumnName(name) => std::slice::from_ref(name),
             AssignmentTarget::Tuple(names) => names,
         });
-        let mut columns =
-            self.written_columns(names, target, self.dialect.writes.updates_once).into_iter();
+        let mut columns = self.written_columns(names, target, once).into_iter();
         for assignment in assignments {
             let value = self.expression(&assignment.value, scope);
             let AssignmentTarget::Tuple(names) = &assignment.target else {

@@ -136,18 +136,24 @@ impl Resolver<'_> {
     fn merged(&mut self, Shared { at, sides }: Shared, kind: JoinKind) -> Option<Column> {
         let [Some(left), Some(right)] = sides else { return sides.into_iter().flatten().next() };
         let values = vec![self.leaf(left.kind(), at), self.leaf(right.kind(), at)];
-        let [a, b] = [0, 1]
-            .map(|side| self.plan[values[side]].data_type.definition.as_ref().map(|it| &it.name));
-        // Where the types differ, the engine may take either side, or convert one.
-        if kind != JoinKind::Full && (a == b || a.is_none() || b.is_none()) {
-            return Some(if kind == JoinKind::Right { right } else { left });
-        }
-        let data_type: Type =
+        let data_type =
             self.typer.rules.common(&self.operands(&values), "USING").unwrap_or_default();
-        Some(Column::new(
-            left.name,
-            Binding::Alias(self.node_on(ExprKind::Other, values, data_type)),
-        ))
+        // An inner join takes the side that needs no conversion.
+        let is_converted = |side: usize| {
+            let [own, common] =
+                [&self.plan[values[side]].data_type, &data_type].map(|it| it.definition.as_ref());
+            own.zip(common)
+                .is_some_and(|(own, common)| own.name != common.name && !own.bare_name.is_empty())
+        };
+        Some(match kind {
+            JoinKind::Full => Column::new(
+                left.name,
+                Binding::Alias(self.node_on(ExprKind::Other, values, data_type)),
+            ),
+            JoinKind::Right => right,
+            JoinKind::Inner if is_converted(0) && !is_converted(1) => right,
+            _ => left,
+        })
     }
 
     /// `(a JOIN b) AS j`

@@ -4,7 +4,7 @@ use super::query::Body;
 use super::scope::{Binding, Column, Scope};
 use super::tree::{as_name, grouping_sets, without_brackets};
 use super::{Resolver, start, typed};
-use crate::dialect::{Aliases, SetOrder};
+use crate::dialect::{Aliases, SetOrder, listed};
 use crate::plan::{Clause, ExprId, ExprKind, Output, QueryKind};
 use sqlparser::ast::{Expr, Ident, Value};
 
@@ -96,7 +96,8 @@ impl Resolver<'_> {
         };
         let mut queries = parts.iter().map(|it| &self.plan[*it]);
         let width: usize = queries.clone().map(|it| it.outputs.len()).sum();
-        if self.problems.afford(width)
+        if !listed(self.dialect.system.pseudo_columns, &last.value)
+            && self.problems.afford(width)
             && !queries.any(|it| it.is_open || it.outputs.iter().any(is_named))
         {
             let message = format!(

@@ -1,7 +1,7 @@
 //! Adds expressions to the plan.
 
 use super::Resolver;
-use crate::plan::{Expr, ExprId, ExprKind, Literal, Location, SourceKind, Type};
+use crate::plan::{Comparison, Expr, ExprId, ExprKind, Literal, Location, SourceKind, Type};
 use crate::types::Operand;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -97,9 +97,17 @@ impl Resolver<'_> {
                 text.hash(&mut hasher)
             }
             (ExprKind::Subquery(_, usage), _) => usage.hash(&mut hasher),
+            (ExprKind::In { negated: false }, [_, _]) => {
+                ExprKind::Compare(Comparison::Equal).hash(&mut hasher)
+            }
             (kind, _) => kind.hash(&mut hasher),
         }
-        operands.iter().for_each(|it| self.plan[*it].fingerprint.hash(&mut hasher));
+        // A CASE has `ELSE NULL` whether that is written or not.
+        let operands = operands
+            .iter()
+            .map(|it| &self.plan[*it])
+            .filter(|it| it.kind != ExprKind::Literal(Literal::Null));
+        operands.for_each(|it| it.fingerprint.hash(&mut hasher));
         hasher.finish()
     }
 }

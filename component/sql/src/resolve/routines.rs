@@ -35,7 +35,9 @@ impl Resolver<'_> {
             _ if is_listed => {
                 self.beyond_catalog(wanted, "is a procedure whose parameters the catalog lacks")
             }
-            _ if wanted.name == crate::syntax::UNKNOWN => wanted.relation(Shape::open()),
+            _ if wanted.name == crate::syntax::UNKNOWN => {
+                Relation::new(&wanted.name, "a table function", start(wanted.parts), Shape::open())
+            }
             (Routines::Functions, _) => {
                 let (_, callee) = self.invoke(wanted.parts, arguments, Clauses::default());
                 self.function_result(wanted.relation(Shape::open()), callee)

@@ -33,7 +33,7 @@ impl Resolver<'_> {
         let ids: Vec<_> = parts.iter().map(|part| part.0).collect();
         self.unite(&ids);
         if defines.is_some_and(|place| self.is_recursive(place)) {
-            self.require_types_of(first);
+            self.require_types_of(first, ids[ids.len() - 1]);
         }
         if last_quantifier != Some(SetQuantifier::All) {
             self.make_distinct();
@@ -63,11 +63,15 @@ impl Resolver<'_> {
         self.ctes[place].shape = shape;
     }
 
-    fn require_types_of(&mut self, first: QueryId) {
-        let outputs = self.plan[first].outputs.iter().zip(&self.plan[self.current].outputs);
-        let mut types =
-            outputs.map(|(own, all)| (self.typer.settled(&own.data_type), &all.data_type));
-        let checked = types.try_for_each(|(own, all)| self.typer.rules.recursion(&own, all));
+    fn require_types_of(&mut self, first: QueryId, last: QueryId) {
+        let [own, later, all] = [first, last, self.current].map(|it| &self.plan[it].outputs);
+        let checked = own.iter().zip(later).zip(all).try_for_each(|((own, later), all)| {
+            self.typer.rules.recursion(
+                &self.typer.settled(&own.data_type),
+                &later.data_type,
+                &all.data_type,
+            )
+        });
         self.accept(self.plan[first].at, checked);
     }
 

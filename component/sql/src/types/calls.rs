@@ -116,8 +116,10 @@ impl Typer<'_> {
             ("first", [first, ..]) => self.settled(first.data_type),
             ("nullif", [first, second]) => {
                 self.rules.operator("=", &[*first, *second])?;
-                // The first may be converted to meet the second.
-                self.rules.common(&[*first, *second], "NULLIF").unwrap_or_default()
+                // The first may be converted to meet the second, and then its type is not known here.
+                let common = self.rules.common(&[*first, *second], "NULLIF").unwrap_or_default();
+                let is_kept = common.definition == first.data_type.definition;
+                if is_kept { first.data_type.clone() } else { Type::default() }
             }
             ("sum", [first, ..]) => {
                 self.rules.operator(&site.name.to_ascii_uppercase(), &[*first])?

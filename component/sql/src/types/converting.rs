@@ -12,6 +12,7 @@ const INTEGER: &str = "an integer";
 const DECIMAL: &str = "a decimal";
 const FLOAT: &str = "a float";
 const TEXT: &str = "a text";
+const DATE: &str = "a date";
 const BOOLEAN: &str = "a boolean";
 
 /// Each family of types: its name, its category, and the first words of its members' names.
@@ -21,7 +22,8 @@ const FAMILIES: &[(&str, char, &str)] = &[
     (DECIMAL, 'N', "DEC DECIMAL NUMERIC"),
     (FLOAT, 'N', "FLOAT REAL DOUBLE DECFLOAT"),
     (TEXT, 'S', "CHAR CHARACTER NCHAR VARCHAR NVARCHAR TINYTEXT TEXT MEDIUMTEXT LONGTEXT"),
-    ("a date or time", 'D', "DATE TIME DATETIME TIMESTAMP"),
+    (DATE, 'D', "DATE DATETIME TIMESTAMP"),
+    ("a time", 'D', "TIME"),
     (BOOLEAN, 'B', "BOOL BOOLEAN"),
 ];
 
@@ -103,11 +105,25 @@ impl TypeRules for Converting<'_> {
         Ok(())
     }
 
+    fn compare_column(&self, column: &Type, text: &str) -> Checked<()> {
+        let numbers: Vec<_> =
+            text.split(|it: char| !it.is_ascii_digit()).filter(|it| !it.is_empty()).collect();
+        let is_partial = numbers.len() < 3 && numbers.iter().all(|it| it.len() <= 4);
+        if self.rules.needs_whole_dates && Operand::from(column).type_name() == DATE && is_partial {
+            let text = crate::excerpt(text);
+            return Err(format!(
+                "'{text}' is no date. Write a whole one, such as '2024-01-31', or compare YEAR(x)."
+            )
+            .into());
+        }
+        Ok(())
+    }
+
     fn is_implicit(&self, _: &Type, _: &Type) -> bool {
         false
     }
 
-    fn recursion(&self, _: &Type, _: &Type) -> Checked<()> {
+    fn recursion(&self, _: &Type, _: &Type, _: &Type) -> Checked<()> {
         Ok(())
     }
 
@@ -123,7 +139,8 @@ impl TypeRules for Converting<'_> {
             "+" | "-" | "*" | "/" | "%" | "SUM" | "AVG" => INTEGER,
             _ => return Ok(Type::default()),
         };
-        if self.rules.needs_numbers && operands.iter().any(|it| it.type_name() == TEXT) {
+        let adds = matches!((symbol, operands.len()), ("+" | "-", 2) | ("SUM" | "AVG", _));
+        if self.rules.needs_numbers && adds && operands.iter().any(|it| it.type_name() == TEXT) {
             let remedy = if symbol == "+" { ", or join texts with ||" } else { "" };
             return Err(format!(
                 "{symbol} takes no text. Write CAST(x AS NUMERIC(18, 2)){remedy}."

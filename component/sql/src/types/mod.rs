@@ -90,11 +90,14 @@ pub trait TypeRules {
 
     fn cast(&self, value: Operand<'_>, target: &Type) -> Checked<()>;
 
+    /// What only a plain comparison of a column with a quoted literal is refused for.
+    fn compare_column(&self, column: &Type, text: &str) -> Checked<()>;
+
     /// Whether the engine makes such a cast by itself where it needs one.
     fn is_implicit(&self, from: &Type, to: &Type) -> bool;
 
-    /// A column of a recursive CTE, by the types that its first query and all its queries give.
-    fn recursion(&self, first: &Type, all: &Type) -> Checked<()>;
+    /// A column of a recursive CTE, by the types that its first query, its last and all of them give.
+    fn recursion(&self, first: &Type, last: &Type, all: &Type) -> Checked<()>;
 
     /// Storing a value in a column.
     fn assign(&self, value: Operand<'_>, column: &str, target: &Type) -> Checked<()>;

@@ -104,7 +104,7 @@ SELECT id FROM client ORDER BY row_number() OVER (ORDER BY name)
 SELECT row_number() FROM client
 SELECT lower(name) OVER () FROM client
 SELECT sum(id) OVER w FROM client
-SELECT count(DISTINCT city) OVER () FROM client
+SELECT count(DISTINCT city) OVER () FROM client -- MariaDB refuses it when it runs
 UPDATE sale SET total = sum(total)
 
 -- DISTINCT
@@ -130,4 +130,8 @@ SELECT 1 FROM client, sale client
 INSERT INTO client (id, id) VALUES (1, 2)
 UPDATE client SET name = 'a', name = 'b'
 INSERT INTO box (side) VALUES (1)
-INSERT INTO box SELECT id, id, id FROM client
+INSERT INTO box SELECT id, id, id FROM client -- MariaDB refuses it when it runs
+
+-- What the engine may leave unread
+SELECT id FROM client WHERE EXISTS (SELECT * FROM sale GROUP BY client_id)
+SELECT id FROM client WHERE id IN (SELECT client_id FROM sale GROUP BY client_id ORDER BY total)

@@ -16,3 +16,4 @@ SELECT parent_id AS name FROM client GROUP BY name
 INSERT INTO box VALUES (1)
 INSERT INTO box (side, area) VALUES (1, 1)
 UPDATE box SET area = 1
+SELECT id FROM client WHERE name * 2 = 1

@@ -4,7 +4,7 @@ CREATE FUNCTION twice(n INT) RETURNS INT DETERMINISTIC RETURN 2 * n;
 -- Cases
 
 SELECT twice(id), TWICE(1), IF(id, 1, 2), DATEDIFF(sold, NOW()), DATE_ADD(sold, INTERVAL 1 DAY), CURTIME(3) FROM sale
-SELECT twice(1, 2)
+SELECT twice(1, 2) -- MariaDB refuses it when it runs
 SELECT DATEDIFF(sold) FROM sale
 SELECT ISNULL(total, 0) FROM sale
 SELECT REGEXP_LIKE(name, 'a') FROM client
@@ -28,3 +28,9 @@ INSERT INTO note (id, code, stamp) VALUES (1, 2, 3)
 INSERT INTO box VALUES (1, DEFAULT)
 INSERT INTO box (side, area) VALUES (1, 1)
 UPDATE box SET area = 1
+SELECT id FROM sale WHERE sold = '2024'
+SELECT id FROM sale WHERE sold >= '2024-01'
+SELECT id FROM sale WHERE sold <> ''
+SELECT id FROM sale WHERE sold > '24-1-31' AND sold < '20240131' AND sold LIKE '2024%' AND sold BETWEEN '2024' AND '2025'
+SELECT name, COUNT(*) FROM client WHERE id = (SELECT MAX(id) FROM sale)
+SELECT 1 FROM client, (SELECT 1) client

@@ -8,8 +8,8 @@ CREATE TABLE person (
   id int GENERATED ALWAYS AS IDENTITY PRIMARY KEY, flag char(1), is_new boolean, feeling mood, home address,
   age positive, weight float8, mail citext, born timestamptz, token uuid, tags text[], facts json, data jsonb
 );
-CREATE TABLE visit (day int PRIMARY KEY, note text) PARTITION BY LIST (day);
-CREATE TABLE monday PARTITION OF visit FOR VALUES IN (1);
+CREATE TABLE stay (day int PRIMARY KEY, note text) PARTITION BY LIST (day);
+CREATE TABLE monday PARTITION OF stay FOR VALUES IN (1);
 CREATE FUNCTION greet(who text, times int = 1) RETURNS text LANGUAGE sql AS 'SELECT who';
 CREATE FUNCTION adults() RETURNS SETOF person LANGUAGE sql AS 'TABLE person';
 CREATE AGGREGATE product(int) (sfunc = int4mul, stype = int);
@@ -81,6 +81,9 @@ SELECT (home).street + 1 FROM person
 SELECT id FROM client UNION SELECT name FROM client
 SELECT NULL, '1' UNION SELECT id, id FROM client
 WITH RECURSIVE t AS (SELECT 1 AS n UNION ALL SELECT n + 0.5 FROM t) SELECT n FROM t
+WITH RECURSIVE t AS (SELECT name FROM client UNION ALL SELECT name || 'a' FROM t) SELECT name FROM t
+WITH RECURSIVE t AS (SELECT name::text FROM client UNION ALL SELECT name || 'a' FROM t) SELECT name FROM t
+SELECT id FROM person WHERE person = 'a'
 SELECT born::int FROM person
 SELECT born::datetime FROM person
 SELECT born::date, age::text, flag::int, 'sad'::mood, NULL::person, '{1}'::int[], CAST(age AS decimal(5, 1)) FROM person
@@ -110,6 +113,9 @@ SELECT date(born) FROM person GROUP BY born::date
 SELECT city, grouping(city), count(*) FROM client GROUP BY ROLLUP (city), (name, parent_id)
 SELECT name FROM client GROUP BY ROLLUP (city)
 SELECT DISTINCT facts FROM person
+SELECT string_agg(DISTINCT name, ',' ORDER BY id) FROM client
+SELECT string_agg(DISTINCT name, ',' ORDER BY name) FROM client
+SELECT CASE WHEN is_new THEN 1 END FROM person GROUP BY CASE WHEN is_new THEN 1 ELSE NULL END
 SELECT DISTINCT ON (city) name FROM client ORDER BY name
 SELECT DISTINCT ON (city) name FROM client ORDER BY city, name
 SELECT name FROM client ORDER BY 'name'
@@ -127,7 +133,7 @@ SELECT feeling FROM adults()
 SELECT * FROM no_such_function(1)
 SELECT note FROM monday
 SELECT nope FROM monday
-SELECT note FROM visit_2024
+SELECT note FROM stay_2024
 SELECT c.relname, t.table_name FROM pg_class c, information_schema.tables t
 SELECT relnmae FROM pg_class
 

@@ -1,5 +1,4 @@
 CREATE TABLE box (side INT, area INT AS (side * side));
-CREATE VIRTUAL TABLE memo USING fts5 (body);
 -- Cases
 
 SELECT printf('%d', id), typeof(id), json_extract(name, '$.a'), unixepoch(), total(id), abs(DISTINCT id) FROM client
@@ -13,3 +12,5 @@ SELECT nope FROM memo_content
 INSERT INTO box VALUES (1)
 INSERT INTO box (side, area) VALUES (1, 1)
 UPDATE box SET area = 1
+SELECT name FROM client UNION SELECT title FROM item ORDER BY city
+SELECT name AS n FROM client UNION SELECT title FROM item ORDER BY title, client.name

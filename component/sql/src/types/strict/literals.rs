@@ -14,7 +14,7 @@ const MAX_LISTED_LABELS: usize = 20;
 const MOMENTS: &str = "now today tomorrow yesterday epoch infinity allballs";
 
 const UNITS: &str = "ago infinity cent century centuries dec decs decade decades mil mils millennia \
-    millennium yr yrs year years mon mons month months week weeks day days hr hrs hour hours min mins \
+    yr yrs year years mon mons month months week weeks day days hr hrs hour hours min mins \
     minute minutes sec secs second seconds ms msec msecs msecond mseconds us usec usecs usecond useconds";
 
 impl Strict<'_> {
@@ -165,8 +165,7 @@ fn may_be_interval(text: &str) -> bool {
         let lower = word.to_ascii_lowercase();
         word.len() == 1
             || listed(UNITS, word)
-            || lower.starts_with("microsecon")
-            || lower.starts_with("millisecon")
+            || ["microsecon", "millennium", "millisecon"].iter().any(|it| lower.starts_with(it))
     };
     // The first form is that of ISO 8601.
     text.starts_with('P') || has_digit_or_moment(text) && words(text).all(is_unit)

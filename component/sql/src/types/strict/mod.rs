@@ -124,12 +124,22 @@ impl TypeRules for Strict<'_> {
         known.is_none_or(|(from, to)| self.coerces(from, to, Context::Implicit))
     }
 
-    fn recursion(&self, first: &Type, all: &Type) -> Checked<()> {
-        match first.definition.as_ref().zip(all.definition.as_ref()) {
-            Some((first, all)) if first.name != all.name => Err(format!(
-                "A column of the recursive query starts as {0}, and becomes {1}. Cast it to {1} in the first query.", first.name, all.name).into()),
-            _ => Ok(()),
+    fn recursion(&self, first: &Type, last: &Type, all: &Type) -> Checked<()> {
+        let [Some(own), Some(_), Some(common)] =
+            [first, last, all].map(|it| it.definition.as_ref())
+        else {
+            return Ok(());
+        };
+        let has_length = |it: &Type| it.spelled.as_ref().is_some_and(|it| it.contains('('));
+        if own.name == common.name && (!has_length(first) || has_length(last)) {
+            return Ok(());
         }
+        let (from, to) = (first.spelled.as_deref().unwrap_or_default(), &common.name);
+        Err(format!("A column of the recursive query starts as {from}, and becomes {to}. Cast it to {to} in the first query.").into())
+    }
+
+    fn compare_column(&self, _: &Type, _: &str) -> Checked<()> {
+        Ok(())
     }
 
     fn assign(&self, value: Operand<'_>, column: &str, target: &Type) -> Checked<()> {

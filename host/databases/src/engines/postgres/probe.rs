@@ -23,7 +23,7 @@ impl Probe {
         let sql = format!(
             "SELECT concat_ws(' ', txid_current_snapshot(),
                               CASE WHEN pg_is_in_recovery() THEN {progress} END,
-                              hashtext(concat(current_database(), current_schemas(false)))),
+                              hashtext(pg_catalog.concat(current_database(), current_schemas(false)))),
                     concat({login})"
         );
         let login = client.query_typed_one(&sql, &[]).await?.try_get(1)?;
