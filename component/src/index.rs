@@ -1,5 +1,6 @@
 //! Gives `ivd-discovery` the host's catalog to read, and the host's blobs to answer from.
 
+use crate::error::excerpt;
 use crate::query::{Blob, Catalog};
 use crate::relationships::{relationships, unique_keys};
 use crate::{Database, STORAGE_PREFIX, ToolError, model};
@@ -24,6 +25,16 @@ pub fn open(database: &Database) -> Result<Index<'_>, ToolError> {
         ))
     })?;
     Ok(Index::open(database))
+}
+
+/// Refuses a `variant` argument, and names some of those that there are.
+pub fn unknown_variant(asked: &str, known: &[String]) -> ToolError {
+    const EXAMPLES: usize = 12;
+    let remedy = match &known[..known.len().min(EXAMPLES)] {
+        [] => "No table of this database is repeated, so leave `variant` out.".to_owned(),
+        first => format!("There are {}, such as {}.", known.len(), first.join(", ")),
+    };
+    ToolError::InvalidArgument(format!("No table has the variant {}. {remedy}", excerpt(asked)))
 }
 
 impl Store for Database {

@@ -223,3 +223,26 @@ fn every_tool_follows_the_view_where_its_storage_table_disagrees() {
     let sql = "SELECT 1 FROM X JOIN DEPO ON X.X_NO = DEPO.DEPO_NO";
     assert!(!server.result("ivd__check_sql", json!({"sql": sql})).to_string().contains("YER"));
 }
+
+#[test]
+fn the_variant_is_chosen_by_name_and_never_crossed() {
+    let firm = |firm: &str| {
+        format!(
+            "CREATE TABLE F_{firm}_BUYER (ID INT PRIMARY KEY, NAME TEXT, TOWN TEXT);
+             CREATE TABLE F_{firm}_BILL (ID INT PRIMARY KEY, BUYERID INT, TOTAL INT);"
+        )
+    };
+    let server = serve(&["001", "002"].map(firm).concat());
+    let asked = json!({"tables": "F_001_BILL, F_001_BUYER", "variant": "002"});
+    assert_eq!(
+        server.result(JOIN, asked)["paths"][0]["sql"],
+        "FROM F_002_BILL JOIN F_002_BUYER ON F_002_BILL.BUYERID = F_002_BUYER.ID"
+    );
+    let crossing = server.result(JOIN, json!({"tables": "F_001_BILL, F_002_BUYER"}));
+    assert_eq!(crossing["paths"], json!([]));
+    assert_has(&crossing["notes"], &["different variants", "Name F_001_BUYER instead"]);
+    let (code, message) =
+        server.error(JOIN, json!({"tables": "F_001_BILL, F_001_BUYER", "variant": "9"}));
+    assert_eq!(code, -32602);
+    assert_has(message, &["001, 002"]);
+}

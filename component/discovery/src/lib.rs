@@ -19,6 +19,7 @@ mod request;
 mod source;
 
 pub use finding::ranking::Candidates;
+pub use finding::variants::named as variant_named;
 pub use index::Index;
 pub use key::Store;
 pub use language::question::{MAX_NAME_WORDS, MAX_WORDS};

@@ -1,12 +1,10 @@
 //! `ivd__find_tables`: the tables that a question is about.
 
 use super::list_tables::Heading;
-use crate::error::excerpt;
 use crate::model::{Part, Table};
 use crate::{Arguments, DATABASE, Database, Parameter, Tool, ToolError, index, to_json};
 use ivd_discovery::{
     Found, HintKind, Index, MAX_ALTERNATIVES, MAX_NAME_WORDS, MAX_WORDS, Ranked, Request,
-    UnknownVariant,
 };
 use serde::Serialize;
 
@@ -125,7 +123,9 @@ fn run(arguments: &Arguments<'_>) -> Result<String, ToolError> {
     let index = index::open(&database)?;
     let request =
         Request { question: &question, entities: &entities, variant: variant.as_deref(), limit };
-    let found = index.find(&request).map_err(|unknown| refuse_variant(&request, unknown))?;
+    let found = index.find(&request).map_err(|unknown| {
+        index::unknown_variant(request.variant.unwrap_or_default(), &unknown.0)
+    })?;
     let table = |id: &u32| database.catalog.table(*id);
     let names = |ids: &[u32]| ids.iter().filter_map(table).map(|it| it.name).collect::<Vec<_>>();
     let tables: Vec<(Table, &Ranked)> =
@@ -163,15 +163,6 @@ fn entities(arguments: &Arguments<'_>) -> Result<Vec<String>, ToolError> {
         return Err(ENTITIES.refuse(format_args!("has {count} items, of at most {MAX_ENTITIES}")));
     }
     Ok(entities)
-}
-
-fn refuse_variant(request: &Request<'_>, UnknownVariant(known): UnknownVariant) -> ToolError {
-    let asked = excerpt(request.variant.unwrap_or_default());
-    let remedy = match &known[..known.len().min(MAX_VARIANTS)] {
-        [] => "No table of this database is repeated, so leave `variant` out.".to_owned(),
-        first => format!("There are {}, such as {}.", known.len(), first.join(", ")),
-    };
-    ToolError::InvalidArgument(format!("No table has the variant {asked}. {remedy}"))
 }
 
 fn notes(request: &Request<'_>, found: &Found) -> Vec<String> {

@@ -10,6 +10,7 @@ use crate::key::{Key, Written};
 use crate::source::Source;
 use ivd_catalog::families::Families;
 use ivd_catalog::relationships::{Cardinality, Origin, Relationship};
+use std::collections::BTreeSet;
 
 /// Writes each table's joins and key columns, and gives the graph, and the joins by id.
 pub fn write(
@@ -29,10 +30,10 @@ pub fn write(
         stated[id as usize] =
             relationships.filter_map(|it| complete(it, &schema, &copies)).collect();
     }
-    let of_models = schema.tables.iter().flat_map(|id| &stated[*id as usize]);
-    let taught: Vec<Stated> =
-        of_models.filter_map(|it| between_models(it, &schema, &copies)).collect();
-    let habits = Habits::learn(&schema, &taught);
+    let all_stated = stated.iter().flatten();
+    let taught: BTreeSet<Stated> =
+        all_stated.filter_map(|it| between_models(it, &schema, &copies)).collect();
+    let habits = Habits::learn(&schema, &Vec::from_iter(taught));
     let guesses = guess_all(&habits);
 
     let mut all_joins = vec![Vec::new(); outlines.len()];
@@ -111,14 +112,14 @@ fn complete(stated: Relationship, schema: &Schema<'_>, copies: &Copies<'_>) -> O
     })
 }
 
-/// A stated join from a family's model, as habits are learned from it.
+/// A stated join as one between the models of two families, so that it teaches for every copy.
 fn between_models(join: &Join, schema: &Schema<'_>, copies: &Copies<'_>) -> Option<Stated> {
-    let target = copies.model(join.to);
-    let [from, to] = [join.from, target].map(|id| &schema.outlines[id as usize]);
+    let [table, target] = [join.from, join.to].map(|id| copies.model(id));
+    let [from, to] = [table, target].map(|id| &schema.outlines[id as usize]);
     let columns = join.columns.iter().map(|(own, far)| from.position(own).zip(to.position(far)));
     let is_reference = join.cardinality != Cardinality::ManyToMany && join.condition.is_none();
     let columns = columns.collect::<Option<_>>().filter(|_| is_reference)?;
-    Some(Stated { table: join.from, target, columns })
+    Some(Stated { table, target, columns })
 }
 
 /// A guess about `model`, for one of its copies. None where that, or its target, lacks a column.

@@ -1,9 +1,9 @@
 //! Connects the tables that a request names, and says what stood in the way.
 
-use super::graph::{Edge, Graph};
+use super::graph::{Edge, Graph, Step};
 use super::join::Join;
 use super::plan::Plan;
-use super::search::{MAX_JOINS, Search, Step, Tree};
+use super::search::{MAX_JOINS, Search, Tree};
 use super::stored::Joins;
 use ivd_catalog::families::{Families, Variant};
 use std::cmp::Reverse;
@@ -19,6 +19,8 @@ pub struct Connection {
     pub obstacles: Vec<Obstacle>,
     /// The likeliest pairs of columns between the tables that are left out and the others.
     pub candidates: Vec<Join>,
+    /// The tables in between, in the best plan, for which another copy would do as well.
+    pub arbitrary_copies: Vec<u32>,
 }
 
 /// Why tables are not joined.
@@ -86,7 +88,19 @@ impl Joins<'_> {
             }
         }
         obstacles.extend(refusal.filter(|_| plans.is_empty()));
-        Connection { plans, obstacles, candidates }
+        let could_serve = |copy: &&u32| {
+            let is_chosen = variant.zip(families.variant(**copy)).is_none_or(|(a, b)| a.agrees(b));
+            is_chosen && group.iter().all(|table| families.agree(**copy, *table))
+        };
+        let is_arbitrary = |table: &u32| {
+            let copies = families.of(*table).into_iter().flat_map(|family| &family.members);
+            !group.contains(table)
+                && !graph.crosses_variants(*table)
+                && copies.filter(could_serve).nth(1).is_some()
+        };
+        let arbitrary_copies =
+            plans.iter().take(1).flat_map(Plan::tables).filter(is_arbitrary).collect();
+        Connection { plans, obstacles, candidates, arbitrary_copies }
     }
 }
 

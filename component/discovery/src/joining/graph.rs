@@ -37,6 +37,13 @@ pub struct Edge {
     pub is_repeated: bool,
 }
 
+/// An edge, with the table that it starts from.
+#[derive(Clone, Copy)]
+pub(super) struct Step {
+    pub from: u32,
+    pub edge: Edge,
+}
+
 /// A table with the edges from it, as [`Graph::build`] takes it.
 #[derive(Default)]
 pub(super) struct Node {
@@ -154,6 +161,13 @@ fn is_hub<'a>(incoming: impl Iterator<Item = &'a Edge> + Clone, peers: usize) ->
     (count >= 3 && share >= HUB_SHARE)
         || (count >= LARGE_HUB.0 && share >= LARGE_HUB.1)
         || (audits >= 2 && 2 * audits >= count)
+}
+
+impl Step {
+    /// The table that is referred to.
+    pub fn target(&self) -> u32 {
+        if self.edge.is_outgoing { self.edge.other } else { self.from }
+    }
 }
 
 impl Edge {

@@ -6,6 +6,7 @@
 
 mod build;
 mod connect;
+mod costs;
 mod graph;
 mod guessing;
 mod join;
@@ -29,3 +30,4 @@ pub(crate) use outline::Outline;
 pub use plan::{Joined, Plan, Way};
 pub use search::MAX_JOINS;
 pub use stored::Joins;
+pub use variants::copy_in;

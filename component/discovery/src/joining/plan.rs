@@ -4,6 +4,7 @@ use super::graph::Edge;
 use super::join::{Join, Role};
 use super::search::Tree;
 use super::stored::Joins;
+use ivd_catalog::relationships::Origin;
 use std::cmp::Reverse;
 
 /// The first table, and those that are joined to it.
@@ -137,7 +138,15 @@ impl Joins<'_> {
         }
         ways.sort_by_key(|Way { join, .. }| {
             let (doubt, audit, guess, role) = Edge::of(join).rank();
-            (doubt, audit, guess, Reverse(join.uses), role, join.is_optional)
+            (
+                doubt,
+                audit,
+                guess,
+                join.origin == Origin::Sql,
+                Reverse(join.uses),
+                role,
+                join.is_optional,
+            )
         });
         let mut kept: Vec<Way> = Vec::new();
         for way in ways {

@@ -1,7 +1,7 @@
 //! Finds the cheapest trees that connect some tables in the graph.
 
-use super::graph::{Edge, Graph};
-use super::join::Role;
+use super::costs::{Costs, JOIN};
+use super::graph::{Edge, Graph, Step};
 use ivd_catalog::families::{Families, Variant};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -9,36 +9,13 @@ use std::collections::BinaryHeap;
 /// MySQL joins no more than 61 tables, and SQLite 64.
 pub const MAX_JOINS: usize = 60;
 
-/// What a step costs. Between two tables that were asked for, any step costs less than two.
-const JOIN: u32 = 10;
-const GUESS: u32 = 4;
-const DOUBTFUL: u32 = 17;
-/// What is added where a step leads through a table that was not asked for.
-const GUESSED_DETOUR: u32 = 30;
-const AUDIT_DETOUR: u32 = 100;
-/// Two tables that refer to a third only have it in common, and that says less the more tables
-/// refer to it. This is the cost for each doubling of those.
-const SHARED_PARENT: u32 = 6;
-const SHARED_HUB: u32 = 80;
-const PAST_HUB: u32 = 8;
-
 /// The search for alternatives ends after it has looked at this many edges.
 const MAX_EFFORT: usize = 60_000;
 const MAX_TREES: usize = 3;
-/// A parent with more referrers than this says as little of any two as a hub.
-const MAX_SIBLINGS: u32 = 25;
-const MAX_GUESSED_STEPS: usize = 3;
-
-/// A step from a table of the tree to a new one.
-#[derive(Clone, Copy)]
-pub struct Step {
-    pub from: u32,
-    pub edge: Edge,
-}
 
 #[derive(Clone, Default)]
 pub struct Tree {
-    pub steps: Vec<Step>,
+    pub(super) steps: Vec<Step>,
     cost: u32,
 }
 
@@ -52,15 +29,8 @@ pub struct Search<'a> {
     pub variant: Option<&'a Variant>,
     pub wanted: &'a [u32],
     /// Steps between wanted tables that the graph lacks.
-    pub extra: &'a [Step],
+    pub(super) extra: &'a [Step],
     pub effort: usize,
-}
-
-impl Step {
-    /// The table that is referred to.
-    fn target(&self) -> u32 {
-        if self.edge.is_outgoing { self.edge.other } else { self.from }
-    }
 }
 
 impl Tree {
@@ -198,6 +168,7 @@ impl Search<'_> {
         }
         // The cost of the best way to a goal so far, past which nothing need be queued.
         let mut bound = u32::MAX;
+        let prices = Costs { graph: self.graph, wanted: self.wanted };
         let mut path: Vec<Step> = Vec::new();
         while let Some(Reverse((cost, at))) = queue.pop() {
             let table = (at / 2) as u32;
@@ -220,8 +191,8 @@ impl Search<'_> {
                 if cost + JOIN > costs[to].min(bound) {
                     continue;
                 }
-                let Some(toll) = self.toll(&step, at % 2 == 1, &path) else { continue };
-                let next = cost + toll;
+                let Some(price) = prices.of(&step, at % 2 == 1, &path) else { continue };
+                let next = cost + price;
                 if next < costs[to].min(bound)
                     && self.may_enter(edge.other, members, &path)
                     && !banned.contains(&self.ends(&step))
@@ -247,76 +218,5 @@ impl Search<'_> {
                         && others.all(|other| self.graph.agree(self.families, table, other))
                 },
             )
-    }
-
-    /// What a step costs after `path`, which lists the last step first. None where it is no way.
-    fn toll(&self, &Step { from, edge }: &Step, is_parent: bool, path: &[Step]) -> Option<u32> {
-        let graph = self.graph;
-        let (is_asked, leads_to_asked) =
-            (self.wanted.contains(&from), self.wanted.contains(&edge.other));
-        let is_direct = is_asked && leads_to_asked;
-        // Whoever asks for the users too wants the reference to them.
-        let wants_author = if edge.is_outgoing { leads_to_asked } else { is_asked };
-        let own = match edge.role {
-            Role::Owner => JOIN - 1,
-            Role::Plain => JOIN,
-            Role::Qualified => JOIN + 2,
-            Role::Audit if wants_author => JOIN + 3,
-            Role::Audit => JOIN + AUDIT_DETOUR,
-        };
-        let own = match () {
-            () if edge.is_doubtful => is_direct.then_some(DOUBTFUL)?,
-            () if !edge.is_guess => own,
-            () if is_direct => own + GUESS,
-            () => own + GUESSED_DETOUR,
-        };
-        let shares_parent = is_parent && !edge.is_outgoing && !edge.is_one_to_one;
-        let shared = SHARED_PARENT * (1 + graph.referrers(from).max(1).ilog2());
-        let is_guessed = edge.is_guess || path.iter().any(|step| step.edge.is_guess);
-        if is_guessed && !is_direct && !self.may_guess_detour(&edge, path) {
-            return None;
-        }
-        let onward = match (shares_parent, graph.is_hub(from), is_asked) {
-            (true, true, true) => shared + SHARED_HUB,
-            // Where all else is equal, a reference of their own beats a parent that two tables share.
-            (true, false, true) => 1,
-            (true, false, false) if !is_guessed && self.is_telling_parent(from) => shared,
-            (true, _, false) => return None,
-            (false, true, _) if is_parent == edge.is_outgoing && (is_parent || !is_asked) => {
-                PAST_HUB
-            }
-            (false, ..) => 0,
-        };
-        Some(own + onward)
-    }
-
-    /// Whether two tables that both refer to this one have more in common than a list of codes.
-    fn is_telling_parent(&self, table: u32) -> bool {
-        !self.graph.is_lookup(table) && self.graph.referrers(table) <= MAX_SIBLINGS
-    }
-
-    /// Each guess may be wrong, so a way round that has one is short, and passes neither a view
-    /// nor a parent that two tables only share.
-    fn may_guess_detour(&self, edge: &Edge, path: &[Step]) -> bool {
-        let is_view = |table: u32| self.graph.is_derived(table) && !self.wanted.contains(&table);
-        let are_all_views = self.wanted.iter().all(|table| self.graph.is_derived(*table));
-        let shares_parent = |steps: &[Step]| {
-            let [down, up] = [steps[0].edge, steps[1].edge];
-            up.is_outgoing && !down.is_outgoing && !up.is_one_to_one && !down.is_one_to_one
-        };
-        let mut passed = path.iter().map(|step| step.edge.other).chain([edge.other]);
-        let roles = || path.iter().map(|step| step.edge.role).chain([edge.role]);
-        let is_short = match path.len() + 1 {
-            ..MAX_GUESSED_STEPS => true,
-            // As from a customer to a product, by an order and its lines.
-            MAX_GUESSED_STEPS => {
-                roles().any(|it| it == Role::Owner) && roles().all(|it| it <= Role::Plain)
-            }
-            _ => false,
-        };
-        is_short
-            && roles().all(|role| role != Role::Audit)
-            && !path.windows(2).any(shares_parent)
-            && (are_all_views || !passed.any(is_view))
     }
 }

@@ -248,6 +248,10 @@ fn a_join_stays_within_its_variant() {
     );
     let round = firms.connect("G_002_BUYER G_002_GOODS");
     assert_eq!(round.plans.len(), 1, "one period stands for all");
+    assert_eq!(
+        round.arbitrary_copies,
+        ["G_002_01_BILL", "G_002_01_BILLLINE"].map(|it| firms.id(it))
+    );
 
     let crossing = firms.connect("G_001_01_BILL G_002_BUYER G_REGION");
     let [table, earlier, copy] =
@@ -273,4 +277,31 @@ fn numbered_tables_that_declare_keys_to_each_other_still_join() {
          level3: *id up>level2 name:TEXT code:TEXT",
     );
     assert_eq!(levels.path("level3 level1"), "level3.up=level2.id level2.up=level1.id");
+}
+
+#[test]
+fn a_key_that_ends_its_tables_name_refers_only_where_no_owner_comes_before_it() {
+    let shop =
+        Fixture::new("sale: *id; item: *id; sale_item: *item_id sale_id; bulky_item: *item_id");
+    assert_eq!(shop.path("sale_item item"), "");
+    assert_eq!(shop.path("bulky_item item"), "bulky_item.item_id~item.id");
+}
+
+#[test]
+fn tables_that_have_codes_for_names_are_known_by_their_keys() {
+    let erp =
+        Fixture::new("TVB: *TENANT *VKBUR; KXA: *TENANT *KDNR; BXK: *TENANT *BELNR KDNR VKBUR");
+    assert_eq!(
+        erp.path("TVB KXA"),
+        "BXK.TENANT~TVB.TENANT&BXK.VKBUR~TVB.VKBUR BXK.TENANT~KXA.TENANT&BXK.KDNR~KXA.KDNR"
+    );
+}
+
+#[test]
+fn what_one_firm_declares_is_guessed_for_the_others() {
+    let firm = |number: &str, key: &str| {
+        format!("G_{number}_BUYER: *ID NAME:TEXT TOWN:TEXT; G_{number}_BILL: *ID ACMEID{key} TOTAL")
+    };
+    let firms = Fixture::new(&[firm("001", ""), firm("002", ">G_002_BUYER")].join(";"));
+    assert_eq!(firms.path("G_001_BILL G_001_BUYER"), "G_001_BILL.ACMEID~G_001_BUYER.ID");
 }

@@ -1,4 +1,5 @@
-//! Lets a guess be made once for a family, and then finds its target for each member.
+//! Keeps joins within a variant. A guess is made once for a family, and then for each member its
+//! target is looked up.
 
 use super::outline::Outline;
 use ivd_catalog::families::{Families, Variant};
@@ -61,6 +62,17 @@ impl<'a> Copies<'a> {
         });
         members.get(&values(own)).into_iter().flatten().copied().take(MAX_TARGETS).collect()
     }
+}
+
+/// The copy of a table that is of a variant, and otherwise most like it: `002_03` for `001_03` in
+/// `002`. A table that all variants share is its own copy.
+pub fn copy_in(families: &Families, table: u32, variant: &Variant) -> Option<u32> {
+    let Some(own) = families.variant(table) else { return Some(table) };
+    let members = families.of(table).map_or(vec![table], |family| family.members.clone());
+    let members = members.into_iter().filter_map(|id| Some((id, families.variant(id)?)));
+    let likeness = |other: &Variant| other.parts.iter().filter(|it| own.parts.contains(it)).count();
+    let agreeing = members.filter(|(_, it)| it.agrees(variant));
+    agreeing.rev().max_by_key(|(_, it)| likeness(it)).map(|(id, _)| id)
 }
 
 fn value(variant: &Variant, axis: u32) -> Option<&str> {

@@ -5,6 +5,9 @@ mod path;
 
 use crate::model::{Part, Table};
 use crate::{Arguments, DATABASE, Database, Parameter, Tool, ToolError, index, to_json};
+use ivd_catalog::families::Families;
+use ivd_discovery::joining::copy_in;
+use ivd_discovery::variant_named;
 use path::{Candidate, Path, Writer};
 use serde::Serialize;
 
@@ -12,15 +15,16 @@ use serde::Serialize;
 pub const TOOL: Tool = Tool {
     name: "ivd__join_path",
     title: "Join tables",
-    description: "Gives the FROM … JOIN … ON clause that connects tables, best first. It adds link \
-        tables, and says where rows multiply or a join is a guess.",
-    parameters: &[TABLES, DATABASE],
+    description: "Gives the FROM … JOIN … ON clause that connects tables, best first, and marks \
+        guesses and rows that multiply.",
+    parameters: &[TABLES, VARIANT, DATABASE],
     run,
 };
 
 const TABLES: Parameter = Parameter::list("tables", "2 to 10 names. Repeat one for a self-join.")
     .required()
     .max_bytes(4_000);
+const VARIANT: Parameter = Parameter::text("variant", "");
 
 const MAX_TABLES: usize = 10;
 const MAX_PATHS: usize = 6;
@@ -58,7 +62,7 @@ fn run(arguments: &Arguments<'_>) -> Result<String, ToolError> {
     let mut found = Found { database: &database.summary.database, ..Found::default() };
     let tables = find_all(&database, &names, &mut found.notes)?;
     if tables.len() == names.len() {
-        connect(&database, &tables, &mut found)?;
+        connect(&database, &tables, arguments.text(&VARIANT)?.as_deref(), &mut found)?;
     }
     found.notes.extend(database.notes(DRAWN_ON));
     Ok(to_json(&found))
@@ -83,10 +87,28 @@ pub(super) fn find_all(
     Ok(tables)
 }
 
-fn connect(database: &Database, tables: &[Table], found: &mut Found<'_>) -> Result<(), ToolError> {
+fn connect(
+    database: &Database,
+    tables: &[Table],
+    variant: Option<&str>,
+    found: &mut Found<'_>,
+) -> Result<(), ToolError> {
     let index = index::open(database)?;
-    let named: Vec<u32> = tables.iter().map(|table| table.id).collect();
-    let connection = index.joins(&named).connect(&named, &index.families(), None);
+    let families = index.families();
+    let refusal = |name| index::unknown_variant(name, &variant_names(&families));
+    let variant = variant.map(|name| variant_named(&families, name).ok_or_else(|| refusal(name)));
+    let variant = variant.transpose()?;
+    let copy = |table: &Table| match &variant {
+        None => Ok(table.id),
+        Some(variant) => copy_in(&families, table.id, variant).ok_or_else(|| {
+            ToolError::InvalidArgument(format!(
+                "The variant {variant} has no copy of {}. Leave out that table, or `variant`.",
+                table.name
+            ))
+        }),
+    };
+    let named: Vec<u32> = tables.iter().map(copy).collect::<Result<_, _>>()?;
+    let connection = index.joins(&named).connect(&named, &families, variant.as_ref());
 
     let writer = Writer { database, graph: &index.graph, spelling: database.spelling() };
     let plans = connection.plans.iter();
@@ -94,6 +116,10 @@ fn connect(database: &Database, tables: &[Table], found: &mut Found<'_>) -> Resu
     found.paths = plans.take(MAX_PATHS).filter_map(|plan| writer.path(&plan)).collect();
     found.found = connection.obstacles.is_empty() && !found.paths.is_empty();
     found.candidates = connection.candidates.iter().filter_map(|it| writer.candidate(it)).collect();
-    obstacles::explain(database, tables, &connection, &mut found.unreached, &mut found.notes);
+    obstacles::explain(database, named[0], &connection, &mut found.unreached, &mut found.notes);
     Ok(())
+}
+
+fn variant_names(families: &Families) -> Vec<String> {
+    families.variants().iter().map(|(variant, _)| variant.to_string()).collect()
 }

@@ -1,13 +1,12 @@
 //! Says why tables could not be joined, and what to try.
 
 use crate::Database;
-use crate::model::Table;
 use ivd_discovery::joining::{Connection, MAX_JOINS, Obstacle};
 
 /// Adds the names of the tables that are left out to `unreached`, and a note on each obstacle.
 pub fn explain(
     database: &Database,
-    named: &[Table],
+    first_named: u32,
     connection: &Connection,
     unreached: &mut Vec<String>,
     notes: &mut Vec<String>,
@@ -15,7 +14,7 @@ pub fn explain(
     let name = |id: &u32| database.catalog.table(*id).map(|it| it.name).unwrap_or_default();
     let names = |ids: &[u32]| ids.iter().map(name).collect::<Vec<_>>().join(", ");
     let joined = connection.plans.first().and_then(|plan| plan.tables().next());
-    let first = name(&joined.unwrap_or(named[0].id));
+    let first = name(&joined.unwrap_or(first_named));
     for obstacle in &connection.obstacles {
         notes.push(match obstacle {
             Obstacle::Unreached { table, shared, between } => {
@@ -54,15 +53,19 @@ pub fn explain(
             }
         });
     }
-    if !unreached.is_empty() {
-        let advice = match connection.candidates.is_empty() {
+    if !connection.arbitrary_copies.is_empty() {
+        notes.push(format!(
+            "{} could be of another variant, such as a firm or a period. Give `variant` to choose.",
+            names(&connection.arbitrary_copies)
+        ));
+    }
+    if connection.obstacles.iter().any(|it| matches!(it, Obstacle::Unreached { .. })) {
+        notes.push(String::from(match connection.candidates.is_empty() {
             true => "No names suggest a join. Compare their columns with ivd__describe_table.",
             false => {
                 "candidates has the likeliest column pairs. They are weak guesses: check them \
-                with ivd__describe_table, or ask the user."
+                 with ivd__describe_table, or ask the user."
             }
-        };
-        let is_apart = |it: &Obstacle| matches!(it, Obstacle::Unreached { .. });
-        notes.extend(connection.obstacles.iter().any(is_apart).then(|| advice.to_owned()));
+        }));
     }
 }

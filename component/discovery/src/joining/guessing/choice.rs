@@ -61,8 +61,7 @@ pub fn guess_all(habits: &Habits<'_>) -> Vec<Vec<Guess>> {
 fn guess(habits: &Habits<'_>, table: u32, column: usize) -> Vec<Guess> {
     let schema = habits.schema;
     let (name, is_key) = (&schema.columns(table)[column], is_whole_key(schema, table, column));
-    // `order_item.item_id` numbers its own rows, though there be a table `item`.
-    if schema.outline(table).primary_key == [column] && ends_table_name(schema, table, column) {
+    if numbers_own_rows(schema, table, column) {
         return Vec::new();
     }
     let evidence = || Evidence::new(habits, table, column);
@@ -87,6 +86,14 @@ fn guess(habits: &Habits<'_>, table: u32, column: usize) -> Vec<Guess> {
 /// Whether the column is its table's key, declared or presumed, with no other beside it.
 fn is_whole_key(schema: &Schema<'_>, table: u32, column: usize) -> bool {
     schema.key(table) == Some(column) && schema.outline(table).primary_key.len() <= 1
+}
+
+/// `order_item.item_id` is an order's item, though there be a table `item`. But
+/// `premium_customer.customer_id` is a customer.
+fn numbers_own_rows(schema: &Schema<'_>, table: u32, column: usize) -> bool {
+    schema.outline(table).primary_key == [column]
+        && ends_table_name(schema, table, column)
+        && owner(schema, table).is_some()
 }
 
 fn ends_table_name(schema: &Schema<'_>, table: u32, column: usize) -> bool {

@@ -37,6 +37,8 @@ const CALLED_OTHERWISE: i32 = 9;
 const KIN: i32 = 8;
 /// What a table gains for each further prefix that it shares with the referring one.
 const SAME_MODULE: i32 = 6;
+/// What an abbreviated name loses where it is of another module.
+const OTHER_MODULE: i32 = 4;
 /// The most that a table gains over its namesakes in other modules, by how often it is referred to.
 const POPULAR: u32 = 8;
 
@@ -247,7 +249,7 @@ impl<'a> Evidence<'a> {
             let mut modules = theirs.words[theirs.silent..schema.coded_prefix(it.table)].iter();
             let cost = rest
                 + if is_called_otherwise { CALLED_OTHERWISE } else { 0 }
-                + if modules.any(|word| !own.has(word)) { MODULE / 2 } else { 0 };
+                + if modules.any(|word| !own.has(word)) { OTHER_MODULE } else { 0 };
             let likeness = if is_kin { it.score_among_kin } else { it.score };
             self.add(it.table, likeness * ABBREVIATION / 100 - cost, Reason::Abbreviation);
         }

@@ -11,8 +11,10 @@ const MAX_TABLES: usize = 12;
 
 /// What a table gains where its key is named for it, and loses where that may be a reference.
 const OWN_NAME: usize = 10;
-const FOREIGN_NAME: i32 = -14;
-const PARENT_NAME: i32 = -20;
+const FOREIGN_NAME: i32 = -18;
+const PARENT_NAME: i32 = -24;
+/// Where tables have codes for names, no key is named for its table.
+const FOREIGN_BY_HABIT: i32 = -12;
 
 /// By a key's stem as one word and its mark: the tables, each with what it gains or loses.
 pub struct KeyNames(HashMap<(String, String), Vec<(u32, i32)>>);
@@ -34,6 +36,15 @@ impl KeyNames {
             }
         }
         tables.retain(|_, tables| tables.len() <= MAX_TABLES);
+        let mut foreign: Vec<&mut i32> = tables
+            .values_mut()
+            .flatten()
+            .map(|it| &mut it.1)
+            .filter(|it| **it == FOREIGN_NAME)
+            .collect();
+        if 3 * foreign.len() >= schema.tables.len() {
+            foreign.iter_mut().for_each(|gain| **gain = FOREIGN_BY_HABIT);
+        }
         Self(tables)
     }
 

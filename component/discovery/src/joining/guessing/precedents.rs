@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 const MIN_AGREEMENT: f32 = 0.7;
 
 /// A reference that somebody states.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Stated {
     pub table: u32,
     pub target: u32,
