@@ -91,3 +91,7 @@ WITH gone AS (DELETE FROM sale RETURNING client_id) SELECT total FROM gone
 WITH sale AS (SELECT 1 AS a) UPDATE sale SET total = 1
 MERGE INTO client c USING sale s ON c.id = s.client_id WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT (id) VALUES (id)
 MERGE INTO client c USING sale s ON c.id = s.nope WHEN MATCHED THEN DELETE
+INSERT INTO client (id) VALUES (1) ON CONFLICT (lower(name)) DO NOTHING
+INSERT INTO client (id) VALUES (1) ON CONFLICT (lower(nope)) DO NOTHING
+UPDATE "Mixed" SET tags[1] = 'a', tags["Size"] = 'b'
+UPDATE "Mixed" SET tags[nope] = 'a'

@@ -33,14 +33,17 @@ enum Piece {
     Kept(Range<usize>),
 }
 
+/// Where a rule ended, and what it gave.
+type Match = (usize, Range<usize>);
+
 pub struct Matcher<'a> {
     lexemes: &'a [Lexeme<'a>],
     /// For each of the grammar's guards, whether the server passes it.
     passes: &'a [bool],
     pieces: Vec<Piece>,
     kept: Vec<Piece>,
-    /// For a rule and a place: where it ended, and what it gave.
-    memo: HashMap<(usize, usize), Option<(usize, Range<usize>)>>,
+    /// By rule and place.
+    memo: HashMap<(usize, usize), Option<Match>>,
     farthest: usize,
     expected: Vec<&'static Node>,
     lookaheads: usize,
