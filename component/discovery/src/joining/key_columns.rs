@@ -71,7 +71,14 @@ impl KeyColumn {
                         || (at == 0 && name.mark.is_none() && name.stem.len() > 1 && !is_prose)
                         || (is_own && (at == 0 || name.is_strongly_marked()) && is_rare())
                 }
-                false => is_own && is_unique && !is_key,
+                // A table that only extends another by its key stands in for that one. Where this
+                // is declared, the way through the other is surer than a guess.
+                false if is_key => {
+                    let is_guessed =
+                        |join: &Join| join.is_guess() && join.columns[0].0 == field.name;
+                    is_unique && refers && joins.iter().any(is_guessed)
+                }
+                false => is_own && is_unique,
             };
             let is_bare = name.stem.is_empty();
             Some(Self {

@@ -305,3 +305,15 @@ fn what_one_firm_declares_is_guessed_for_the_others() {
     let firms = Fixture::new(&[firm("001", ""), firm("002", ">G_002_BUYER")].join(";"));
     assert_eq!(firms.path("G_001_BILL G_001_BUYER"), "G_001_BILL.ACMEID~G_001_BUYER.ID");
 }
+
+#[test]
+fn a_table_that_extends_another_by_its_key_joins_that_ones_referrers_directly() {
+    let firm = Fixture::new("party: *party_id; staff: *party_id; payslip: *id party_id");
+    assert_eq!(firm.path("payslip staff"), "payslip.party_id?staff.party_id");
+    let declared =
+        Fixture::new("party: *party_id; staff: *party_id>party; payslip: *id party_id>party");
+    assert_eq!(
+        declared.path("payslip staff"),
+        "payslip.party_id=party.party_id staff.party_id=party.party_id"
+    );
+}
