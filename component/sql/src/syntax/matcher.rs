@@ -8,8 +8,9 @@ use sqlparser::tokenizer::{Token, TokenWithSpan};
 use std::collections::HashMap;
 use std::ops::Range;
 
-/// How deep in the grammar's nodes a match may go. A bracket takes about 15.
-const MAX_DEPTH: usize = 1_200;
+/// How deep in the grammar's nodes a match may go. A bracket takes 17, and 1,600 fill the
+/// guest's default stack.
+const MAX_DEPTH: usize = 1_100;
 
 /// A plain statement takes about a tenth of this.
 const STEPS_PER_LEXEME: usize = 2_000;
@@ -107,7 +108,10 @@ impl<'a> Matcher<'a> {
 
     /// Where a node that starts at `at` ends.
     fn matches(&mut self, node: &'static Node, at: usize) -> Option<usize> {
-        self.steps_left = if self.depth < MAX_DEPTH { self.steps_left.checked_sub(1)? } else { 0 };
+        if self.depth == MAX_DEPTH {
+            self.steps_left = 0;
+        }
+        self.steps_left = self.steps_left.checked_sub(1)?;
         let mark = self.pieces.len();
         self.depth += 1;
         let end = match node {
