@@ -87,7 +87,7 @@ INSERT OR IGNORE INTO client (id) VALUES (1)
 UPDATE OR INSERT INTO client (id) VALUES (1) MATCHING (id)
 UPDATE IGNORE item SET price = 1
 UPDATE sale, item SET total = price
-UPDATE sale, item SET total = nope
+UPDATE sale, item SET total = nope -- MariaDB refuses it when it runs
 UPDATE sale s SET total = 0
 UPDATE sale SET total = 0 FROM item WHERE price = total
 UPDATE client SET (name, city) = ('a', 'b')
