@@ -12,6 +12,8 @@ pub const PRIMARY_KEY: &str = "PRIMARY KEY";
 pub const UNIQUE: &str = "UNIQUE";
 pub const FOREIGN_KEY: &str = "FOREIGN KEY";
 pub const CHECK: &str = "CHECK";
+/// A table `NS_X` stores the rows of the view `X`.
+pub const STORAGE_PREFIX: &str = "NS_";
 /// The field of a catalog that is [`SCRIPT`] where no server gave it.
 pub const SOURCE: &str = "source";
 pub const SCRIPT: &str = "script";

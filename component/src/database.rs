@@ -6,7 +6,7 @@ use crate::{Arguments, Parameter, ToolError, typed_name};
 use ivd_catalog::names;
 
 /// A table `NS_X` stores the rows of the view `X`.
-pub const STORAGE_PREFIX: &str = "NS_";
+pub const STORAGE_PREFIX: &str = ivd_catalog::model::STORAGE_PREFIX;
 
 /// The parameter that every `ivd__*` tool has.
 pub const DATABASE: Parameter = Parameter::text("database", "Omit for the default.");

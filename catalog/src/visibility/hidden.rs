@@ -3,14 +3,11 @@
 use super::mentions::{Context, Mentions, Names, Syntax};
 use super::rules::{Rules, TableAccess, bare, spellings};
 use super::words::Words;
-use crate::model::{Definition, Field, KeyColumn, Routine};
+use crate::model::{Definition, Field, KeyColumn, Routine, STORAGE_PREFIX};
 use crate::names::fold_case;
 use crate::supplement::Dependency;
 use crate::{Catalog, SnapshotRef, TableFinder, TooLarge};
 use std::collections::HashMap;
-
-/// Hiding either half of a pair hides both, whatever the component makes of pairs.
-const STORAGE_PREFIX: &str = "NS_";
 
 pub(super) struct Hidden<'a> {
     rules: &'a Rules,
@@ -32,6 +29,7 @@ impl<'a> Hidden<'a> {
     ) -> Result<Self, TooLarge> {
         let (mut names, mut access) = (Names::default(), Vec::new());
         for (at, table) in catalog.tables.iter().enumerate() {
+            // Hiding either half of a pair hides both, whatever the component makes of pairs.
             let pair = whole.pair(at as u32, STORAGE_PREFIX);
             let halves = pair.map_or(vec![at as u32], |it| vec![it.view, it.storage]).into_iter();
             let halves = halves.map(|id| &catalog.tables[id as usize]);

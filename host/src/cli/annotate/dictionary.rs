@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use ivd_catalog::families::{Families, Family};
+use ivd_catalog::model::STORAGE_PREFIX;
 use ivd_catalog::model::{Listing, Table};
 use ivd_catalog::{Blobs, Catalog, SnapshotRef};
 use ivd_databases::loader::annotations::Names;
@@ -9,9 +10,6 @@ use ivd_databases::loader::annotations::csv::protect;
 use ivd_discovery::joining::{Join, Origin};
 use ivd_discovery::{Index, prepare};
 use std::collections::{HashMap, HashSet};
-
-/// As the built-in tools have it.
-const STORAGE_PREFIX: &str = "NS_";
 
 /// Half of what an annotation file may have, which leaves room to fill it in.
 const MAX_BYTES: usize = 32 * 1024 * 1024;

@@ -1,10 +1,11 @@
 //! What one script teaches.
 
 use super::lexemes::{self, Lexeme};
-use super::script::{STORAGE_PREFIX, Script};
+use super::script::Script;
 use super::statements::{self, Statement, Variables};
 use super::{joins, question};
 use ivd_catalog::SnapshotRef;
+use ivd_catalog::model::STORAGE_PREFIX;
 use ivd_catalog::names::same;
 use ivd_catalog::supplement::{LearnedJoin, SavedQuery};
 use ivd_sql::plan::{Plan, SourceKind};

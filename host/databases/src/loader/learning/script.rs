@@ -2,6 +2,7 @@
 
 use super::folder::SavedFile;
 use ivd_catalog::Catalog;
+use ivd_catalog::model::STORAGE_PREFIX;
 use ivd_catalog::model::{Direction, Routine, Table};
 use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
@@ -9,9 +10,6 @@ use std::hash::{Hash, Hasher};
 /// Of a database's views, routines and triggers. A load reads a few megabytes a second.
 const MAX_SOURCE_BYTES: usize = 1 << 20;
 const MAX_TOTAL_BYTES: usize = 32 << 20;
-
-/// A table `NS_X` stores the rows of the view `X`.
-pub const STORAGE_PREFIX: &str = "NS_";
 
 pub struct Script<'a> {
     pub text: &'a str,
