@@ -121,7 +121,7 @@ fn sql_that_is_small_as_text_and_huge_as_columns_gets_an_answer() {
     ] {
         assert_has(&check(&server, &sql)["problems"], &["too many tables and columns"]);
     }
-    for item in ["(SELECT 1)", "(VALUES(1))", "f(1)", "1"] {
+    for item in ["(SELECT 1)", "(VALUES(1))", "abs(1)", "1"] {
         let sql =
             format!("SELECT 1{}", format!(",{item}").repeat(19_900 / (item.len().min(7) + 1)));
         assert_eq!(check(&server, &sql)["ok"], true, "{item}");

@@ -120,15 +120,17 @@ impl Dialect {
         self.names.tables.same(a, b)
     }
 
-    /// How soon a bare name is looked for in a schema. Nothing where it never is.
+    /// How soon a bare name is looked for in a schema. Nothing where it never is. An engine with no
+    /// schemas has an empty one.
     pub(crate) fn place_on_path(&self, schema: &str) -> Option<usize> {
         let listed = self
             .names
             .search_path
             .as_ref()
             .map_or(Some(0), |path| path.iter().position(|it| it == schema));
-        let is_implied =
-            schema == self.system.schema || Some(schema) == self.names.default_schema.as_deref();
+        let is_implied = schema.is_empty()
+            || schema == self.system.schema
+            || Some(schema) == self.names.default_schema.as_deref();
         listed.map(|place| place + 1).or(is_implied.then_some(0))
     }
 

@@ -56,6 +56,7 @@ impl Resolver<'_> {
                     false
                 }
                 (Some(_), Some(_)) => true,
+                (Some(_), None) if repeats == RepeatedNames::AliasesRefused => true,
                 (None, None) => repeats == RepeatedNames::Refused && item.label == other.label,
                 _ => {
                     repeats == RepeatedNames::Refused

@@ -14,6 +14,7 @@ mod from;
 mod inserts;
 mod joins;
 mod keys;
+mod misses;
 mod nodes;
 mod output;
 mod query;

@@ -184,7 +184,9 @@ impl Typer<'_> {
     }
 
     fn nearest_functions(&self, wanted: &str) -> Vec<String> {
-        let known = self.schema.nearest_functions(wanted);
+        let mut known = self.schema.nearest_functions(wanted);
+        // The others are operators.
+        known.retain(|name| name.contains(char::is_alphabetic));
         let listed = listed::names(self.dialect.functions.lists, self.dialect.syntax.version);
         let names: Vec<&str> = listed.into_iter().chain(known.iter().map(String::as_str)).collect();
         let nearest = Likeness::to(wanted).nearest(names.iter().copied(), MAX_SUGGESTIONS);
