@@ -105,6 +105,9 @@ impl Contents {
                 encoding.filter(|_| str::from_utf8(&bytes).is_err()).unwrap_or(UTF_8),
             )
         });
+        // Lines may end in any way, and a query from a web page has spaces that do not break.
+        let text =
+            text.map(|it| it.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " "));
         let folder = if path == root { root.parent().unwrap_or(root) } else { root };
         let name = path.strip_prefix(folder).unwrap_or(path).to_string_lossy().replace('\\', "/");
         match text {

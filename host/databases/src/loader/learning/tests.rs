@@ -219,7 +219,8 @@ fn a_saved_query_is_an_example_where_a_comment_leads_it() {
                 -- Outdated\r\nSELECT gone FROM part;\r\n-- No query\r\nDELETE FROM part";
     let utf16: Vec<u8> =
         "\u{feff}".encode_utf16().chain(file.encode_utf16()).flat_map(u16::to_le_bytes).collect();
-    for content in [file.as_bytes(), &utf16] {
+    let pasted = file.replace('\n', "").replace(' ', "\u{a0}");
+    for content in [file.as_bytes(), &utf16, pasted.as_bytes()] {
         let folder = tempfile::tempdir().unwrap();
         let mut learner = learner_of(folder.path(), &[("sales/Top.SQL", content)]);
         let (learned, warnings) = learn(&mut learner, &catalog("postgresql"));
