@@ -17,7 +17,7 @@ pub fn fetch(link: &Postgres, sql: &str) -> Result<Rows> {
     // `concat` prints a value as psql does, and `coalesce` gives the type beneath a domain.
     let cell = |it| {
         format!(
-            "CASE num_nulls({it}) WHEN 0 THEN concat({it}) END, pg_typeof(coalesce({it}, NULL))::oid"
+            "CASE num_nulls({it}) WHEN 0 THEN pg_catalog.concat({it}) END, pg_typeof(coalesce({it}, NULL))::oid"
         )
     };
     let cells = aliases.iter().map(cell).collect::<Vec<_>>().join(", ");

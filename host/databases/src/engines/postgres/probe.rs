@@ -21,10 +21,10 @@ impl Probe {
         let replayed = "pg_last_wal_replay_lsn()";
         let progress = if is_standby && allows(replayed).await { replayed } else { "now()" };
         let sql = format!(
-            "SELECT concat_ws(' ', txid_current_snapshot(),
+            "SELECT pg_catalog.concat_ws(' ', txid_current_snapshot(),
                               CASE WHEN pg_is_in_recovery() THEN {progress} END,
                               hashtext(pg_catalog.concat(current_database(), current_schemas(false)))),
-                    concat({login})"
+                    pg_catalog.concat({login})"
         );
         let login = client.query_typed_one(&sql, &[]).await?.try_get(1)?;
         Ok(Self { sql, login })

@@ -52,7 +52,7 @@ fn search_path(path: &SearchPath) -> String {
         let existing = format!("SELECT nspname::text FROM pg_namespace WHERE nspname = {first}");
         format!("quote_ident(coalesce(({existing}), {second}))")
     });
-    format!("concat_ws(',', {})", schemas.collect::<Vec<_>>().join(", "))
+    format!("pg_catalog.concat_ws(',', {})", schemas.collect::<Vec<_>>().join(", "))
 }
 
 /// An open transaction.

@@ -27,13 +27,13 @@
 )
 -- age() is much quicker than a cast through text. It counts back from now, so a fixed point is
 -- taken off; for a frozen row it is the largest integer.
-SELECT concat_ws(' ', count(*), sum(hashint8(age(xmin)::bigint - (SELECT age('3'::xid))))
+SELECT pg_catalog.concat_ws(' ', count(*), sum(hashint8(age(xmin)::bigint - (SELECT age('3'::xid))))
                                 FILTER (WHERE age(xmin) < 2147483647))
 FROM versions
-UNION ALL SELECT concat_ws(' ', count(*), sum(hashtext(concat_ws(' ', oid, nspname, relname)))) FROM named
+UNION ALL SELECT pg_catalog.concat_ws(' ', count(*), sum(hashtext(pg_catalog.concat_ws(' ', oid, nspname, relname)))) FROM named
 -- A foreign key may name a table that is not loaded.
-UNION ALL SELECT concat(sum(hashtext(concat_ws(' ', oid, relnamespace, relname)))) FROM pg_class
+UNION ALL SELECT pg_catalog.concat(sum(hashtext(pg_catalog.concat_ws(' ', oid, relnamespace, relname)))) FROM pg_class
           WHERE cardinality($1) > 0 AND oid IN (SELECT confrelid FROM pg_constraint)
 -- Before version 14, an index becomes valid in place, with no new xmin.
-UNION ALL SELECT concat(count(*)) FROM pg_index WHERE NOT indisvalid
-UNION ALL SELECT concat(current_schemas(false))
+UNION ALL SELECT pg_catalog.concat(count(*)) FROM pg_index WHERE NOT indisvalid
+UNION ALL SELECT pg_catalog.concat(current_schemas(false))

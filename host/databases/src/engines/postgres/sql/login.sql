@@ -1,4 +1,4 @@
-(SELECT hashtext(concat(r.rolcanlogin, r.rolvaliduntil < now(), d.datallowconn,
+(SELECT hashtext(pg_catalog.concat(r.rolcanlogin, r.rolvaliduntil < now(), d.datallowconn,
                         has_database_privilege(r.oid, d.oid, 'CONNECT'),
                         ARRAY(SELECT setconfig::text FROM pg_db_role_setting
                               WHERE setrole IN (0, r.oid) AND setdatabase IN (0, d.oid)

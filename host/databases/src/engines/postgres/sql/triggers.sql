@@ -1,6 +1,6 @@
 SELECT g.tgrelid AS owner, g.tgname AS name, g.tgenabled IN ('O', 'A') AS enabled, d.description,
        CASE WHEN g.tgtype & 2 <> 0 THEN 'BEFORE ' WHEN g.tgtype & 64 <> 0 THEN 'INSTEAD OF ' ELSE 'AFTER ' END
-       || concat_ws(' OR ', CASE WHEN g.tgtype & 4 <> 0 THEN 'INSERT' END,
+       || pg_catalog.concat_ws(' OR ', CASE WHEN g.tgtype & 4 <> 0 THEN 'INSERT' END,
                             CASE WHEN g.tgtype & 16 <> 0 THEN 'UPDATE' END,
                             CASE WHEN g.tgtype & 8 <> 0 THEN 'DELETE' END,
                             CASE WHEN g.tgtype & 32 <> 0 THEN 'TRUNCATE' END) AS fires,
