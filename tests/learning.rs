@@ -40,7 +40,7 @@ fn a_view_a_routine_and_a_trigger_each_teach_a_join(new: NewDatabase) {
         ),
         "firebird" => format!(
             "SET TERM ^; CREATE PROCEDURE p RETURNS (n INTEGER) AS BEGIN FOR {} INTO :n DO SUSPEND; END^
-             CREATE TRIGGER t FOR delta AFTER INSERT AS BEGIN {write}; END^",
+             CREATE TRIGGER t FOR delta AFTER INSERT AS BEGIN {write}; END^ SET TERM ;^",
             select("")
         ),
         _ => format!(

@@ -76,6 +76,10 @@ impl TypeSystem {
         self.signatures.sort();
     }
 
+    pub(crate) fn retain_signatures(&mut self, is_kept: impl FnMut(&Signature) -> bool) {
+        self.signatures.retain(is_kept);
+    }
+
     /// Takes out some types, and every type, cast and signature that is built on one of them.
     pub(crate) fn remove_types(&mut self, is_removed: impl Fn(&DataType) -> bool) {
         let mut removed = BTreeSet::new();

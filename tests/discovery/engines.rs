@@ -24,7 +24,12 @@ fn queries(server: &Endpoint) -> Vec<String> {
     for (at, first) in names.iter().enumerate() {
         for second in &names[at..] {
             let found = clauses(server, json!([first, second]));
-            assert!(first == second || !found.is_empty(), "no path from {first} to {second}");
+            if first != second && found.is_empty() {
+                // They only share a lookup, or are apart by too many guesses, and the result says so.
+                let result = server.result(JOIN, json!({"tables": [first, second]}));
+                assert_has(&result["notes"], &["No references lead from "]);
+                assert_eq!(result["unreached"].as_array().map(Vec::len), Some(1), "{result}");
+            }
             queries.extend(found);
         }
     }

@@ -188,7 +188,10 @@ fn a_unique_index_makes_a_join_one_to_one() {
     assert_eq!(path(&server, "usr, card")["joins"][0]["cardinality"], "one-to-one");
     assert_eq!(path(&server, "usr, seat")["joins"][0]["cardinality"], "one-to-many");
     let drawn = server.result(DIAGRAM, json!({"tables": "usr"}));
-    assert_has(&drawn["mermaid"], &[r#""card" |o--o| "usr""#, r#""seat" }o--o| "usr""#]);
+    assert_has(
+        drawn["mermaid"].as_str().unwrap(),
+        &[r#""card" |o--o| "usr""#, r#""seat" }o--o| "usr""#],
+    );
 }
 
 #[test]

@@ -41,9 +41,11 @@ fn what_is_built_on_a_hidden_name_is_hidden_with_it() {
     );
     let patterns = r#"exclude = ["payroll", "staff.badge_pin", 'staff."we""ird"', "staff.%"]"#;
     let conditions = "[table.visit.column.n]\nwhen.'badge_pin > 0'.ui.required = 1\n\
-                      when.'net_due > 0'.ui.hidden = 1\nwhen.'n > 7'.ui.width = 9";
+                      when.'net_due > 0'.ui.hidden = 1\nwhen.'n > 7'.ui.width = 9\n\
+                      attributes.ns.payroll_export = 1\n\
+                      [term.cost]\ntables = ['staff', 'payroll']\ndefinition = 'The sum of net_due'";
     let server = serve_with(&*database, patterns, conditions);
-    let names = ["staff", "visit", "calls_it", "stamp", "_", "a", "e", "i", "l"];
+    let names = ["staff", "visit", "calls_it", "stamp", "cost", "_", "a", "e", "i", "l"];
     let hidden =
         ["payroll", "wages", "net_due", "badge_pin", "badgepin", "ird\\", "4711", "old_slip"];
     assert_has(said_about(&server.at("/all"), &names), &hidden);

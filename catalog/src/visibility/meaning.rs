@@ -18,14 +18,18 @@ impl Hidden<'_> {
 
     /// Takes a term's hidden tables out, and says whether the rest may be shown.
     pub(super) fn narrow_term(&self, term: &mut Term) -> bool {
-        let had_tables = !term.tables.is_empty();
+        let (count, had_tables) = (term.tables.len(), !term.tables.is_empty());
         term.tables.retain(|table| self.shows_table(table));
+        // Its definition may name the columns of the tables that went.
+        let names_columns = |text: &String| {
+            term.tables.len() < count && self.is_in(text, Syntax::Condition, self.context(None))
+        };
         let leaks = |text: &String| match had_tables {
             true => term.tables.iter().any(|table| self.leaks(table, text)),
             false => self.is_in(text, Syntax::Text, self.context(None)),
         };
         let mut texts = std::iter::once(&term.name).chain(&term.synonyms).chain(&term.definition);
-        had_tables != term.tables.is_empty() && !texts.any(leaks)
+        had_tables != term.tables.is_empty() && !texts.any(|it| leaks(it) || names_columns(it))
     }
 
     /// A reference whose condition cannot be shown goes whole, or it would seem to hold always.

@@ -137,6 +137,7 @@ fn narrow_table(table: &mut Table, hidden: &Hidden<'_>) {
     table.captions.iter_mut().for_each(|it| scope.clean(&mut it.extra));
     table.attributes.retain(|it| {
         shows(&it.column)
+            && !scope.leaks(&it.name, Syntax::Text)
             && !it.value.iter().any(|text| hidden.leaks(name, text))
             && !it.filter.iter().any(|text| scope.leaks(text, Syntax::Condition))
     });

@@ -1,7 +1,7 @@
 //! Takes what is hidden out of a [`Supplement`].
 
 use super::hidden::Hidden;
-use super::mentions::Syntax;
+use super::mentions::{Context, Syntax};
 use crate::model::TABLE;
 use crate::types::MULTIRANGE;
 use crate::{Catalog, Supplement};
@@ -50,6 +50,11 @@ pub(super) fn narrow(whole: Supplement, hidden: &Hidden<'_>, shown: &Catalog) ->
             MULTIRANGE => false,
             _ => it.user_defined && !defined.contains(name.as_str()),
         }
+    });
+    // An operator or an extension's function may stand in a schema that is hidden.
+    type_system.retain_signatures(|it| {
+        let context = Context { schema: Some(&it.schema), table: None };
+        ["", "pg_catalog"].contains(&&*it.schema) || !hidden.hides_name(&it.name, context)
     });
     // They serve only to find what is hidden.
     dependencies.clear();

@@ -69,8 +69,19 @@ impl Joins<'_> {
         }
         let is_wanted = |join: &&Join| wanted.contains(&join.from) && wanted.contains(&join.to);
         let extra: Vec<Step> = self.shared_codes.iter().filter(is_wanted).flat_map(steps).collect();
+        // An invoice's number is not its order's. Where keys are declared, a column that is unique
+        // on both sides joins two tables only if nothing else does.
+        let has_keys = |table| graph.edges(table).any(|edge| !edge.is_guess);
+        let is_own_number =
+            |it: &Step| it.edge.is_one_to_one && has_keys(it.from) && has_keys(it.edge.other);
+        let likely: Vec<Step> = extra.iter().copied().filter(|it| !is_own_number(it)).collect();
         let (group, trees) = largest_group(&wanted, |wanted| {
-            Search { graph, families, variant, wanted, extra: &extra, effort: 0 }.trees()
+            let search =
+                |extra| Search { graph, families, variant, wanted, extra, effort: 0 }.trees();
+            match search(&likely) {
+                Err(_) if likely.len() < extra.len() => search(&extra),
+                trees => trees,
+            }
         });
 
         let apart: Vec<u32> = wanted.iter().copied().filter(|it| !group.contains(it)).collect();

@@ -13,6 +13,8 @@ const AUDIT_DETOUR: u32 = 100;
 /// Two tables that refer to a third only have it in common, and that says less the more tables
 /// refer to it. This is the cost for each doubling of those.
 const SHARED_PARENT: u32 = 6;
+/// More than any two roles but an author's differ by.
+const SHARED_ASKED_PARENT: u32 = 4;
 const SHARED_HUB: u32 = 80;
 const PAST_HUB: u32 = 8;
 
@@ -59,7 +61,7 @@ impl Costs<'_> {
         let onward = match (shares_parent, graph.is_hub(from), is_asked) {
             (true, true, true) => shared + SHARED_HUB,
             // Where all else is equal, a reference of their own beats a parent that two tables share.
-            (true, false, true) => 1,
+            (true, false, true) => SHARED_ASKED_PARENT,
             (true, false, false) if !is_guessed && self.is_telling_parent(from) => shared,
             (true, _, false) => return None,
             (false, true, _) if is_parent == edge.is_outgoing && (is_parent || !is_asked) => {

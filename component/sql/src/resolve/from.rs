@@ -57,6 +57,7 @@ impl Resolver<'_> {
                 }
                 (Some(_), Some(_)) => true,
                 (Some(_), None) if repeats == RepeatedNames::AliasesRefused => true,
+                (Some(_), None) if repeats == RepeatedNames::AliasesRefused => true,
                 (None, None) => repeats == RepeatedNames::Refused && item.label == other.label,
                 _ => {
                     repeats == RepeatedNames::Refused

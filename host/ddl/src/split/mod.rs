@@ -37,6 +37,8 @@ const MORE_STARTS: [&str; 13] = [
     "GRANT",
     "DECLARE",
 ];
+/// These go on with one.
+const NO_STARTS: [&str; 2] = ["MERGE JOIN", "GRANT OPTION"];
 const ROUTINES: [&str; 6] = ["PROCEDURE", "PROC", "FUNCTION", "TRIGGER", "PACKAGE", "EVENT"];
 /// After one of these, no later word can be the kind of what a statement makes.
 const OTHER_KINDS: [&str; 9] =
@@ -87,6 +89,8 @@ struct Open {
     holds_rows: bool,
     /// `COPY … FROM stdin`.
     is_followed_by_rows: bool,
+    is_copy: bool,
+    follows_from: bool,
     is_routine: bool,
     /// Only the end of the batch ends it.
     is_batch: bool,
@@ -198,7 +202,7 @@ impl<R: Read> Statements<R> {
         let is_next = |phrase: &&str| phrase_at(ahead, phrase).is_some();
         DDL_STARTS.iter().any(is_next)
             || !has_body && is_next(&"INSERT INTO")
-            || is_anywhere && MORE_STARTS.iter().any(is_next)
+            || is_anywhere && MORE_STARTS.iter().any(is_next) && !NO_STARTS.iter().any(is_next)
     }
 
     /// Passes a terminator, or the line that ends a batch.
@@ -285,12 +289,14 @@ impl Open {
         self.words += 1;
         if self.words == 1 {
             self.is_create = is("CREATE") || is("RECREATE");
+            self.is_copy = is("COPY");
             self.awaits_kind = self.is_create || is("ALTER");
             self.is_batch = script.has_blocks && is_any(&["BEGIN", "DECLARE"]);
             self.holds_rows = self.is_batch || is_any(&ROW_WORDS);
             self.is_in_heading = is_any(&["GRANT", "REVOKE", "DENY"]);
         } else if self.holds_rows {
-            self.is_followed_by_rows |= dialect.lexis.has_dollar_quotes && is("STDIN");
+            self.is_followed_by_rows |= self.is_copy && self.follows_from && is("STDIN");
+            self.follows_from = is("FROM");
         } else if self.awaits_kind {
             self.is_rule = is("RULE");
             self.is_routine = is_any(&ROUTINES);

@@ -231,3 +231,13 @@ fn what_is_no_script_of_the_dialect_is_refused_with_its_remedy() {
         assert!(error.contains(remedy), "{error}");
     }
 }
+
+#[test]
+fn a_word_that_may_start_rows_or_a_statement_does_not_where_it_is_a_part_of_one() {
+    let script = "CREATE TABLE run (stdin text); INSERT INTO run (stdin) VALUES ('');
+        CREATE TABLE next (id int);";
+    assert_eq!(outline(&schema("postgresql", script)), ["run(stdin text)", "next(id int)"]);
+    let script = "GRANT SELECT ON x TO clerk WITH GRANT OPTION CREATE TABLE t (id int)\nGO
+        CREATE VIEW v AS SELECT b.id FROM t a INNER MERGE JOIN t b ON a.id = b.id";
+    assert_eq!(outline(&schema("mssql", script)), ["t(id int)", "v(id int)"]);
+}
