@@ -17,7 +17,7 @@ pub const SHOP: &str = "
 /// Every line that is not run starts with one of these programs.
 const NOT_RUN: &[&[&str]] = &[
     // Builds, whose results the tests are given.
-    &["cargo", "cd", "rustup", "wasm-tools"],
+    &["cargo", "cd", "mkdir", "rustup", "wasm-tools"],
     // Other makers' clients. `clients` has the SDKs that they are built on.
     &["claude", "codex", "gemini"],
     // They change the machine or a cluster. `embedding::manifests` checks their files.

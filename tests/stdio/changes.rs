@@ -28,7 +28,7 @@ fn reload() -> Value {
 fn reload_tools_takes_up_a_new_component_and_tells_of_its_tools_once() {
     let (site, mut client) = start();
     assert_has(client.rpc("tools/call", reload()), &[r#"\"reloaded\":true"#]);
-    assert_eq!(client.tool_names().len(), 14);
+    assert_eq!(client.tool_names().len(), 15);
 
     replace_component(&site);
     client.request(1, "tools/call", reload());

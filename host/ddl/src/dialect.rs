@@ -20,6 +20,8 @@ pub struct Dialect {
     pub(crate) uses_schemas: bool,
     /// A column's type is shown as the one beneath its domain.
     pub(crate) expands_domains: bool,
+    /// The array `[5]` is shown as `[1:5]`.
+    pub(crate) shows_lower_bounds: bool,
     /// The words that start an index among a table's columns, with `|` between them.
     pub(crate) inline_indexes: Option<&'static str>,
     /// What every primary key is called, whatever the script says.
@@ -93,6 +95,7 @@ pub static DIALECTS: [Dialect; 5] = [
         default_schema: Some("dbo"),
         uses_schemas: false,
         expands_domains: true,
+        shows_lower_bounds: false,
         inline_indexes: Some("INDEX"),
         primary_key_name: None,
         has_overloads: false,
@@ -128,6 +131,7 @@ pub static DIALECTS: [Dialect; 5] = [
         default_schema: None,
         uses_schemas: false,
         expands_domains: false,
+        shows_lower_bounds: false,
         inline_indexes: None,
         primary_key_name: None,
         has_overloads: false,
@@ -160,6 +164,7 @@ pub static DIALECTS: [Dialect; 5] = [
         default_schema: Some("public"),
         uses_schemas: false,
         expands_domains: false,
+        shows_lower_bounds: false,
         inline_indexes: None,
         primary_key_name: None,
         has_overloads: true,
@@ -193,6 +198,7 @@ pub static DIALECTS: [Dialect; 5] = [
         default_schema: None,
         uses_schemas: true,
         expands_domains: false,
+        shows_lower_bounds: false,
         inline_indexes: Some("KEY|INDEX|FULLTEXT|SPATIAL|VECTOR KEY"),
         primary_key_name: Some("PRIMARY"),
         has_overloads: false,
@@ -226,6 +232,7 @@ pub static DIALECTS: [Dialect; 5] = [
         default_schema: None,
         uses_schemas: false,
         expands_domains: true,
+        shows_lower_bounds: true,
         inline_indexes: None,
         primary_key_name: None,
         has_overloads: false,

@@ -22,7 +22,11 @@ pub fn read(sql: &mut Cursor<'_>, draft: &Draft) -> Result<String> {
         if let Some(arguments) = sql.group() {
             spelled += &format!("({})", compact(arguments));
         } else if sql.eat("[") {
-            spelled += &format!("[{}]", compact(sql.until("]")));
+            let bounds = sql.until("]").split(",").map(compact).map(|range| {
+                let lacks_start = draft.dialect.shows_lower_bounds && !range.contains(':');
+                if lacks_start { format!("1:{range}") } else { range }
+            });
+            spelled += &format!("[{}]", bounds.collect::<Vec<_>>().join(","));
             sql.step();
         } else if sql.eat("%") {
             spelled += &format!("%{}", sql.step().text());
