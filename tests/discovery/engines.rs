@@ -15,6 +15,7 @@ const SCHEMA: &str = r#"
       FOREIGN KEY (whole) REFERENCES part (id), FOREIGN KEY (piece) REFERENCES part (id));
     CREATE TABLE "Order 'Line'" ("a b" INTEGER, "select" INTEGER, part_id INTEGER,
       FOREIGN KEY ("a b", "select") REFERENCES "ORDER" ("YEAR", "key"));
+    CREATE TABLE "group" ("in" INTEGER, "on" INTEGER, FOREIGN KEY ("in", "on") REFERENCES "ORDER" ("YEAR", "key"));
 "#;
 
 /// A query for each path between each two tables, and between each table and itself.

@@ -135,3 +135,16 @@ fn joins_ddl_and_checks_are_in_the_scripts_dialect() {
     let ddl = server.text(DESCRIBE, json!({"table": "Müşteri", "format": "ddl"}));
     assert_has(ddl, &["No int", "identity", "[Not]]lar] nvarchar(max)"]);
 }
+
+#[test]
+fn oracles_unreserved_when_and_folded_sort_keys_are_read() {
+    let oracle = include_str!("../fixtures/schemas/shop.oracle.sql");
+    let site = Site::new().file("ora.sql", oracle).record("ORA", "schema:ora.sql?dialect=oracle");
+    let server = site.serve();
+    for sql in [
+        "SELECT CASE WHEN (id > 1) THEN name END FROM customer",
+        "SELECT id FROM customer UNION SELECT id FROM orders ORDER BY id",
+    ] {
+        assert_eq!(server.result("ivd__check_sql", json!({"sql": sql}))["problems"], json!([]));
+    }
+}

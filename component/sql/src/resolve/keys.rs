@@ -87,11 +87,12 @@ impl Resolver<'_> {
         else {
             return;
         };
+        let wanted = self.dialect.fold(last);
         let is_named = |output: &Output| {
             let column = output.value.and_then(|it| self.plan.column(it));
             let mut names = column.iter().map(|it| &self.plan[*it].name).chain([&output.name]);
             names.any(|it| {
-                self.dialect.same(it, &last.value) || it.is_empty() && last.quote_style.is_some()
+                self.dialect.same(it, &wanted) || it.is_empty() && last.quote_style.is_some()
             })
         };
         let mut queries = parts.iter().map(|it| &self.plan[*it]);
