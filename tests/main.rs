@@ -41,3 +41,4 @@ mod sqlite;
 mod stdio;
 mod swap;
 mod system_limits;
+mod traces;

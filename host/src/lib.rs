@@ -21,7 +21,7 @@
 //! The crate `ivd-databases` makes those snapshots.
 //!
 //! `host` puts them together from a `config`, and `supervisor` keeps them up to date. All that they
-//! know of MCP is in `mcp`.
+//! know of MCP is in `mcp`, and `telemetry` sends their spans.
 
 mod admin;
 #[cfg(feature = "cli")]
@@ -43,8 +43,10 @@ mod server;
 mod stdio;
 mod supervisor;
 mod swap;
+mod telemetry;
 
 pub use config::{Config, ConfigError};
 pub use host::*;
 pub use server::Service;
 pub use supervisor::Supervisor;
+pub use telemetry::Telemetry;

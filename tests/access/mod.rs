@@ -2,8 +2,10 @@
 
 mod clients;
 mod console;
+mod http2;
 mod issuer;
 mod oauth;
+mod roles;
 mod tls;
 mod tokens;
 

@@ -2,6 +2,7 @@
 
 use super::*;
 use ivd_testbed::process::TIMEOUT;
+use reqwest::Version;
 
 struct Pair {
     certificate: String,
@@ -43,6 +44,21 @@ fn a_renewed_certificate_is_served_once_both_its_files_are_there() {
     server.site.write("key.pem", &new.key);
     eventually("the new certificate", || new.is_served_by(&server));
     assert!(!old.is_served_by(&server));
+}
+
+#[test]
+fn a_client_gets_http_2_where_it_offers_that() {
+    let pair = Pair::new();
+    let server = pair.site().serve();
+    let trusted = reqwest::Certificate::from_pem(pair.certificate.as_bytes()).unwrap();
+    let client =
+        || reqwest::blocking::Client::builder().no_proxy().tls_certs_only([trusted.clone()]);
+    for (client, version) in
+        [(client(), Version::HTTP_2), (client().http1_only(), Version::HTTP_11)]
+    {
+        let reply = client.build().unwrap().post(&server.url).body(PING).send().unwrap();
+        assert_eq!((reply.status().as_u16(), reply.version()), (200, version));
+    }
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod admin;
 mod commands;
 mod files;
 mod oci;
+mod readiness;
 mod reload;
 mod rollback;
 mod trust;

@@ -32,19 +32,22 @@ struct Latency {
     buckets: Vec<(f64, u64)>,
 }
 
-struct Page(Registry);
+struct Page<'a>(&'a mut Registry);
 
 pub fn render(host: &Host) -> anyhow::Result<String> {
-    let (state, mut page) = (host.state(), Page(Registry::with_prefix("ivd_mcp")));
+    let (state, mut registry) = (host.state(), Registry::default());
+    let mut page = Page(registry.sub_registry_with_prefix("ivd_mcp"));
     page.calls(&state);
     page.changes(host, &state);
     page.databases(&state.registry.known());
+    #[cfg(unix)]
+    super::process::register(registry.sub_registry_with_prefix("process"));
     let mut text = String::new();
-    text::encode(&mut text, &page.0)?;
+    text::encode(&mut text, &registry)?;
     Ok(text)
 }
 
-impl Page {
+impl Page<'_> {
     fn add<Metric: EncodeMetric + fmt::Debug + Send + Sync + 'static>(
         &mut self,
         name: &'static str,

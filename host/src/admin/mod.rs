@@ -1,6 +1,9 @@
 //! The admin listener: health, metrics and swaps.
 
 mod metrics;
+#[cfg(unix)]
+mod process;
+mod readiness;
 pub mod routes;
 
 use crate::Host;
@@ -15,5 +18,9 @@ pub async fn open(host: &Host) -> Result<Option<impl Future<Output = ()> + use<>
     tracing::info!("admin listener at {}", listener.origin);
     let asked = host.clone();
     let answer = move |request, _| routes::answer(asked.clone(), request);
-    Ok(Some(listener.serve(host.clone(), answer, std::future::pending())))
+    let host = host.clone();
+    Ok(Some(async move {
+        let serve = listener.serve(host.clone(), answer, std::future::pending());
+        tokio::join!(serve, readiness::follow_changes(&host));
+    }))
 }

@@ -1,6 +1,6 @@
 //! What the admin listener answers. `docs/operations.md` has the table.
 
-use super::metrics;
+use super::{metrics, readiness};
 use crate::gate::bearer_token;
 use crate::swap::Artifact;
 use crate::{Host, SwapOptions};
@@ -57,10 +57,12 @@ pub async fn answer(host: Host, request: Request<Incoming>) -> Reply {
 }
 
 async fn route(host: &Host, head: &Parts, body: Incoming) -> Result<Reply, Failure> {
-    let text = |status, text: &'static str| reply(status, "text/plain", text);
     Ok(match head.uri.path() {
-        "/readyz" if host.is_draining() => text(StatusCode::SERVICE_UNAVAILABLE, "draining\n"),
-        "/healthz" | "/readyz" => text(StatusCode::OK, "ok\n"),
+        "/healthz" => reply(StatusCode::OK, "text/plain", "ok\n"),
+        "/readyz" => match readiness::check(host).await {
+            (true, words) => reply(StatusCode::OK, "text/plain", words),
+            (false, words) => reply(StatusCode::SERVICE_UNAVAILABLE, "text/plain", words),
+        },
         "/metrics" => reply(StatusCode::OK, metrics::CONTENT_TYPE, metrics::render(host)?),
         STATUS => success(&host.status())?,
         SWAP => {

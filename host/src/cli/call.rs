@@ -26,6 +26,9 @@ pub struct Args {
     /// Which endpoint of the config answers [default: the first]
     #[arg(long, value_name = "PATH")]
     endpoint: Option<String>,
+    /// Which of its roles to be, where it has any
+    #[arg(long, value_name = "NAME")]
+    role: Option<String>,
     #[command(flatten)]
     files: Files,
 }
@@ -43,6 +46,9 @@ pub async fn run(args: Args) -> Result<()> {
         |url: &String| !url.contains("://") && url.contains(':') && url.ends_with("/mcp");
     ensure!(!args.url.iter().any(lacks_scheme), "start a server's URL with http://");
     let reply = match args.url.as_ref().filter(is_remote) {
+        Some(_) if args.role.is_some() => {
+            bail!("a server gives the role of the token in IVD_MCP_TOKEN; leave out --role")
+        }
         Some(url) => ask_server(url, body).await?,
         None => ask_component(&args, body).await?,
     };
@@ -67,7 +73,8 @@ async fn ask_component(args: &Args, body: Bytes) -> Result<Bytes> {
     let _progress = super::progress::spinner("Reading the catalog");
     let state = Host::start(config).await?.state();
     let message = Message { body, ..Message::default() };
-    Ok(state.chosen_endpoint(args.endpoint.as_deref())?.answer(&message, "call").await.into_body())
+    let endpoint = state.chosen_endpoint(args.endpoint.as_deref())?;
+    Ok(endpoint.for_role(args.role.as_deref())?.answer(&message, "call").await.into_body())
 }
 
 async fn ask_server(url: &str, body: Bytes) -> Result<Bytes> {

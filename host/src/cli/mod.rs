@@ -86,6 +86,12 @@ pub fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> Result<()> {
+    let answers_calls = matches!(
+        command,
+        Command::Demo(_) | Command::Serve(_) | Command::Stdio(_) | Command::Call(_)
+    );
+    // Dropped after the runtime, so that it sends the spans of the last calls too.
+    let _telemetry = answers_calls.then(crate::Telemetry::from_env).transpose()?;
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(async {
         match command {

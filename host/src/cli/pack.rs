@@ -28,11 +28,17 @@ pub struct Args {
     /// Which endpoint of the config to pack [default: the first]
     #[arg(long, value_name = "PATH")]
     endpoint: Option<String>,
+    /// Whose view of it to pack, where it has roles
+    #[arg(long, value_name = "NAME")]
+    role: Option<String>,
 }
 
 pub async fn run(args: Args) -> Result<()> {
     let config = args.sources.load(None)?;
     let (endpoint, name) = (chosen(&config, args.endpoint.as_deref())?, args.output.display());
+    let role = endpoint.chosen_role(args.role.as_deref())?;
+    let view = role.map(|at| endpoint.view_of(&endpoint.roles()[at]));
+    let endpoint = view.as_ref().unwrap_or(endpoint);
     let output = pack::destination(&args.output, inputs(&config))
         .with_context(|| format!("cannot write {name}"))?;
 

@@ -3,6 +3,7 @@
 use super::signals;
 use super::sources::Sources;
 use crate::Host;
+use crate::stdio::View;
 use anyhow::Result;
 use std::io::IsTerminal;
 
@@ -13,11 +14,16 @@ pub struct Args {
     /// Which endpoint of the config answers [default: the first]
     #[arg(long, value_name = "PATH")]
     endpoint: Option<String>,
+    /// Which of its roles to be, where it has any
+    #[arg(long, value_name = "NAME")]
+    role: Option<String>,
 }
 
 pub async fn run(args: Args) -> Result<()> {
     let host = Host::start(args.sources.load(None)?).await?;
     let path = host.state().chosen_endpoint(args.endpoint.as_deref())?.config().path.clone();
+    let view = View { path, role: args.role };
+    view.endpoint(&host)?;
     let stop = signals::until_stopped(&host)?;
     let _supervisor = host.supervise_files();
     host.state().warm();
@@ -26,7 +32,7 @@ pub async fn run(args: Args) -> Result<()> {
     }
     // A client signals only once it has stopped waiting for replies.
     tokio::select! {
-        outcome = crate::stdio::serve(host, path) => outcome,
+        outcome = crate::stdio::serve(host, view) => outcome,
         () = stop => Ok(()),
     }
 }

@@ -1,6 +1,7 @@
 //! The keys of an `[[endpoint]]` that say who may call it.
 
 use super::http::{each, is_loopback, web_url};
+use super::role::{self, Roles};
 use http::HeaderName;
 use ivd_settings::Secret;
 use ivd_settings::reader::Section;
@@ -20,6 +21,8 @@ pub struct Access {
     pub oauth: Option<OAuth>,
     pub identity_header: Option<HeaderName>,
     pub rate_limit: Option<Rate>,
+    /// With none, every caller sees the same.
+    pub roles: Option<Roles>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -70,19 +73,21 @@ impl Access {
 
 pub fn read(endpoint: &mut Section<'_>) -> Access {
     let about = "The header in which a trusted proxy names the caller.";
+    let is_guarded = ["token", "oauth", "identity_header"].iter().any(|key| endpoint.has(key));
     Access {
-        is_guarded: ["token", "oauth", "identity_header"].iter().any(|key| endpoint.has(key)),
+        is_guarded,
         identity_header: endpoint.checked("identity_header", about, identity_header),
         tokens: read_tokens(endpoint),
         oauth: endpoint.table("oauth", "Accept an OAuth issuer's tokens.", read_oauth).flatten(),
         rate_limit: endpoint.table("rate_limit", "A limit for each caller.", read_rate).flatten(),
+        roles: role::read_all(endpoint, is_guarded),
     }
 }
 
 fn read_tokens(endpoint: &mut Section<'_>) -> Vec<Token> {
     let mut tokens: Vec<Token> = Vec::new();
     let listed = endpoint.tables("token", "A bearer token, and whose it is.", |section| {
-        let name = section.required("name", "The caller's name in the log.");
+        let name = section.required("name", "The caller's name, for the log and for roles.");
         let value = section.required::<Secret>("value", "The token, of 16 characters or more.");
         let (Some(name), Some(value)) = (name, value) else { return };
         let text = value.expose();

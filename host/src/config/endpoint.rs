@@ -1,6 +1,8 @@
 //! `[[endpoint]]`: a path, and what it shows.
 
+use super::role::{Role, common_tools};
 use super::{access, component};
+use anyhow::{Result, bail};
 use ivd_catalog::Visibility;
 use ivd_catalog::names::same;
 use ivd_settings::problems::suggest;
@@ -11,11 +13,13 @@ pub const DEFAULT_PATH: &str = "/mcp";
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Endpoint {
     pub path: String,
+    /// The role whose view of the endpoint this is.
+    pub role: Option<String>,
     /// The one record that it sees.
     pub pin: Option<String>,
     pub default_database: Option<String>,
     pub visibility: Visibility,
-    /// The patterns of edits that failed to reload, which apply on top of `visibility`.
+    /// The patterns of its role and of edits that failed to reload, on top of `visibility`.
     pub narrowed_by: Vec<Visibility>,
     /// With none, every tool is offered.
     pub tools: Option<Vec<String>>,
@@ -40,6 +44,36 @@ impl Endpoint {
 
     pub fn offers_tool(&self, name: &str) -> bool {
         self.tools.as_ref().is_none_or(|tools| tools.iter().any(|tool| tool == name))
+    }
+
+    pub fn roles(&self) -> &[Role] {
+        self.access.roles.as_ref().map(|roles| roles.list.as_slice()).unwrap_or_default()
+    }
+
+    /// The endpoint as one of its roles sees it.
+    pub fn view_of(&self, role: &Role) -> Self {
+        let mut view = self.clone();
+        view.role = Some(role.name.clone());
+        view.access.roles = None;
+        view.narrowed_by.extend_from_slice(&role.visibilities);
+        view.tools = common_tools(self.tools.as_deref(), role.tools.as_deref());
+        view.instructions = role.instructions.clone().or(view.instructions);
+        view
+    }
+
+    /// The place of the role that `--role` names. Where there are roles, nobody goes without one.
+    pub fn chosen_role(&self, name: Option<&str>) -> Result<Option<usize>> {
+        let names: Vec<_> = self.roles().iter().map(|role| role.name.as_str()).collect();
+        let path = &self.path;
+        match (names.iter().position(|it| Some(*it) == name), name, &self.access.roles) {
+            (Some(at), ..) => Ok(Some(at)),
+            (None, None, None) => Ok(None),
+            (None, Some(_), None) => bail!("the endpoint {path} has no roles; leave out --role"),
+            (None, _, Some(_)) => bail!(
+                "the endpoint {path} has a view for each role; give --role with one of {}",
+                names.join(", ")
+            ),
+        }
     }
 }
 
@@ -77,6 +111,7 @@ fn read(section: &mut Section<'_>, records: Option<&[String]>) -> Endpoint {
     Endpoint {
         path: path
             .unwrap_or_else(|| if section.has("path") { "" } else { DEFAULT_PATH }.to_owned()),
+        role: None,
         pin: section.checked("database", "Pins it to one record.", record),
         default_database: section.checked(
             "default_database",

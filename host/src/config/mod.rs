@@ -7,6 +7,7 @@ pub(crate) mod endpoint;
 pub(crate) mod http;
 pub(crate) mod limits;
 pub(crate) mod master;
+pub(crate) mod role;
 mod withdrawal;
 
 use anyhow::{Context, Result};

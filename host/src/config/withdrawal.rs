@@ -3,6 +3,7 @@
 use super::Config;
 use super::access::Access;
 use super::endpoint::Endpoint;
+use super::role::{Role, Roles, common_tools};
 use ivd_catalog::Visibility;
 use ivd_catalog::names::same;
 
@@ -65,20 +66,52 @@ fn has_other_pin(old: &Endpoint, new: &Endpoint) -> bool {
 fn narrow_endpoint(endpoint: &mut Endpoint, new: &Endpoint) {
     endpoint.pin = endpoint.pin.take().or(new.pin.clone());
     narrow_view(endpoint, new.visibility.clone());
-    if let Some(tools) = &new.tools {
-        endpoint.tools =
-            Some(tools.iter().filter(|it| endpoint.offers_tool(it)).cloned().collect());
-    }
+    endpoint.tools = common_tools(endpoint.tools.as_deref(), new.tools.as_deref());
     endpoint.show_source &= new.show_source;
     endpoint.console &= new.console;
 
     let (access, new) = (&mut endpoint.access, &new.access);
     if access.is_anonymous() {
-        *access = Access { rate_limit: access.rate_limit, ..new.clone() };
+        *access = Access { rate_limit: access.rate_limit, roles: None, ..new.clone() };
+    }
+    match (&mut access.roles, &new.roles) {
+        (Some(roles), Some(new)) => narrow_roles(roles, &new.list),
+        (roles @ None, new) => roles.clone_from(new),
+        (Some(_), None) => {}
     }
     access.tokens.retain(|token| new.tokens.iter().any(|new| new.value == token.value));
     access.oauth.take_if(|oauth| new.oauth.as_ref() != Some(oauth));
     access.identity_header.take_if(|header| new.identity_header.as_ref() != Some(header));
+}
+
+/// A caller whose role the edit would change is refused, since neither view need lie within the other.
+fn narrow_roles(roles: &mut Roles, new: &[Role]) {
+    if roles.list == new || roles.edits.iter().any(|known| known == new) {
+        return;
+    }
+    roles.edits.push(new.to_vec());
+    for role in &mut roles.list {
+        let Some(new) = new.iter().find(|new| new.name == role.name) else {
+            // Stdio has no callers to turn away.
+            role.tools = Some(Vec::new());
+            add_patterns(&mut role.visibilities, &nothing());
+            continue;
+        };
+        role.tools = common_tools(role.tools.as_deref(), new.tools.as_deref());
+        for visibility in &new.visibilities {
+            add_patterns(&mut role.visibilities, visibility);
+        }
+    }
+}
+
+fn add_patterns(known: &mut Vec<Visibility>, more: &Visibility) {
+    if !known.contains(more) {
+        known.push(more.clone());
+    }
+}
+
+fn nothing() -> Visibility {
+    Visibility { include: Vec::new(), exclude: vec!["*".to_owned()] }
 }
 
 fn narrow_view(endpoint: &mut Endpoint, visibility: Visibility) {
@@ -92,5 +125,5 @@ fn close(endpoint: &mut Endpoint) {
     endpoint.access = Access { is_guarded: true, ..Access::default() };
     // Stdio has no callers to turn away.
     endpoint.tools = Some(Vec::new());
-    narrow_view(endpoint, Visibility { include: Vec::new(), exclude: vec!["*".to_owned()] });
+    narrow_view(endpoint, nothing());
 }

@@ -1,6 +1,7 @@
 //! Counts an endpoint's calls. A call takes no lock and allocates nothing, and no client can add
 //! a label of its own making.
 
+use super::streak::Streak;
 use crate::mcp::{COMMON_METHODS, ReplyKind, TOOLS_CALL};
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
@@ -45,6 +46,7 @@ pub struct Meter {
     tools: [OnceLock<(Box<str>, Box<Series>)>; MAX_TOOLS],
     /// By the fault's label.
     pub faults: Mutex<BTreeMap<&'static str, u64>>,
+    pub streak: Streak,
 }
 
 #[derive(Default)]
@@ -69,7 +71,12 @@ impl CallOutcome {
 impl Default for Meter {
     fn default() -> Self {
         let tools = [const { OnceLock::new() }; MAX_TOOLS];
-        Self { methods: Default::default(), tools, faults: Mutex::default() }
+        Self {
+            methods: Default::default(),
+            tools,
+            faults: Mutex::default(),
+            streak: Streak::default(),
+        }
     }
 }
 
@@ -86,6 +93,11 @@ impl Meter {
             let at = COMMON_METHODS.iter().position(|known| Some(*known) == method);
             &self.methods[at.unwrap_or(COMMON_METHODS.len())]
         });
+        match outcome {
+            CallOutcome::Answered(_) => self.streak.end(),
+            CallOutcome::Fault => self.streak.add_fault(),
+            CallOutcome::NotOffered | CallOutcome::Overloaded => {}
+        }
         let micros = took.as_micros() as u64;
         if let Some(at) = OUTCOMES.iter().position(|known| *known == outcome) {
             series.outcomes[at].fetch_add(1, Relaxed);

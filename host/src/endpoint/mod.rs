@@ -1,11 +1,15 @@
 //! One endpoint: admits a message, has the component answer it, and logs how that went.
 
 pub mod meter;
+mod roles;
+mod streak;
+mod trace;
 
 use crate::gate::Gate;
 use crate::mcp::{Envelope, ReplyKind};
 use crate::sandbox::{Environment, Message};
 use crate::swap::Slot;
+use crate::telemetry;
 use bytes::Bytes;
 use http::header::{HeaderName, HeaderValue, RETRY_AFTER};
 use http::{Response, StatusCode};
@@ -21,13 +25,16 @@ const COMPONENT_HEADER: HeaderName = HeaderName::from_static("x-ivd-component");
 /// A client's words are cut to this in the log.
 const MAX_LOGGED_BYTES: usize = 128;
 
+#[derive(Clone)]
 pub struct Endpoint {
     pub environment: Arc<Environment>,
     pub slot: Arc<Slot>,
     /// Who may call it over HTTP.
-    pub gate: Gate,
+    pub gate: Arc<Gate>,
     pub meter: Arc<Meter>,
     permits: Arc<Permits>,
+    /// In the config's order.
+    roles: Vec<Arc<Self>>,
 }
 
 /// Each endpoint has its own, so that a stuck one starves no other.
@@ -55,7 +62,7 @@ impl Endpoint {
             }),
         };
         let meter = previous.map(|it| Arc::clone(&it.meter)).unwrap_or_default();
-        Self { environment, slot, gate, meter, permits }
+        Self { environment, slot, gate: Arc::new(gate), meter, permits, roles: Vec::new() }
     }
 
     /// How many requests are being answered, and how many wait for their turn.
@@ -73,6 +80,14 @@ impl Endpoint {
 
     /// The reply is well-formed whatever the component does. `caller` is for the log.
     pub async fn answer(&self, message: &Message, caller: &str) -> Response<Bytes> {
+        match telemetry::tracer() {
+            // Boxed, to keep the future of an untraced call small.
+            Some(tracer) => Box::pin(self.answer_in_span(tracer, message, caller)).await,
+            None => self.respond(message, caller).await,
+        }
+    }
+
+    async fn respond(&self, message: &Message, caller: &str) -> Response<Bytes> {
         let start = Instant::now();
         let envelope = Envelope::read(&message.body);
         let tool = envelope.tool();
@@ -112,6 +127,7 @@ impl Endpoint {
         tracing::info!(
             target: "ivd_mcp::call",
             caller,
+            role = self.config().role.as_deref(),
             endpoint = self.config().path,
             method = envelope.method().map(clip),
             tool = tool.as_deref().map(clip),
@@ -122,6 +138,11 @@ impl Endpoint {
             traceparent = traceparent(message, &envelope).as_deref().map(clip),
             "call",
         );
+        telemetry::note([
+            ("ivd_mcp.outcome", Some(outcome.label())),
+            ("ivd_mcp.database", database.as_deref()),
+            ("ivd_mcp.component", component.as_ref().and_then(|digest| digest.to_str().ok())),
+        ]);
         let (mut head, body) = response.into_parts();
         head.headers.extend(component.map(|digest| (COMPONENT_HEADER, digest)));
         Response::from_parts(head, body)
@@ -132,6 +153,7 @@ impl Endpoint {
             return Some(permit);
         }
         let _in_queue = self.permits.queued.try_acquire().ok()?;
+        let _waiting = telemetry::wait("queue");
         tokio::time::timeout(self.environment.limits.time, self.permits.in_flight.acquire())
             .await
             .ok()?

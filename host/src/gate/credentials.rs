@@ -9,11 +9,12 @@ use sha2::{Digest, Sha256};
 use std::borrow::Cow;
 use subtle::ConstantTimeEq;
 
-/// How a route asks for a token.
+/// How a route takes a token.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scheme {
     Bearer,
-    /// For browsers, which then prompt for it: the token is the password. Bearer works too.
+    /// The token is the password, as in a URL. Bearer works too, and is what a refusal asks for:
+    /// a browser would put its own box in front of the console's field.
     Basic,
 }
 
@@ -72,11 +73,8 @@ impl Denial {
         Self::Invalid("This endpoint does not know the token. Ask its operator for one.");
 
     /// `hints` are further parameters of a bearer challenge, each after a comma.
-    pub fn challenge(self, scheme: Scheme, hints: &str) -> Refusal {
+    pub fn challenge(self, hints: &str) -> Refusal {
         let (status, error, why) = match self {
-            Self::Missing if scheme == Scheme::Basic => {
-                (StatusCode::UNAUTHORIZED, None, "Give your token as the password, with any name.")
-            }
             Self::Missing => {
                 let why = "This endpoint needs a token. Send it as `Authorization: Bearer TOKEN`.";
                 (StatusCode::UNAUTHORIZED, None, why)
@@ -91,12 +89,9 @@ impl Denial {
                 return Refusal::busy(why).with(RETRY_AFTER, super::keys::PAUSE.as_secs().into());
             }
         };
-        let challenge = match (scheme, error) {
-            (Scheme::Basic, _) if status == StatusCode::UNAUTHORIZED => {
-                r#"Basic realm="ivd-mcp: your token is the password""#.to_owned()
-            }
-            (_, None) => format!(r#"Bearer realm="ivd-mcp"{hints}"#),
-            (_, Some(error)) => format!(
+        let challenge = match error {
+            None => format!(r#"Bearer realm="ivd-mcp"{hints}"#),
+            Some(error) => format!(
                 r#"Bearer realm="ivd-mcp", error="{error}", error_description="{why}"{hints}"#
             ),
         };

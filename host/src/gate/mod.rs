@@ -1,5 +1,6 @@
 //! Who may call an endpoint, and how often.
 
+mod caller;
 mod credentials;
 mod discovery;
 mod keys;
@@ -11,8 +12,11 @@ mod refusal;
 use crate::Config;
 use crate::config::access::Access;
 use crate::config::http::Proxy;
+use crate::config::role::Roles;
 use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
+pub use caller::Caller;
+use caller::Identity;
 use credentials::{Denial, StaticTokens};
 pub use credentials::{Scheme, bearer_token};
 use http::StatusCode;
@@ -41,6 +45,7 @@ pub struct Gate {
     identity_header: Option<HeaderName>,
     trusted_proxies: Vec<Proxy>,
     rate_limit: Option<Arc<RateLimit>>,
+    roles: Option<Roles>,
     pub large_bodies: Arc<Semaphore>,
 }
 
@@ -75,6 +80,7 @@ impl Gate {
             identity_header: access.identity_header.clone(),
             trusted_proxies: config.http.trusted_proxies.clone(),
             rate_limit,
+            roles: access.roles.clone(),
             large_bodies: previous.map_or_else(
                 || Arc::new(Semaphore::new(MAX_LARGE_BODIES)),
                 |gate| Arc::clone(&gate.large_bodies),
@@ -87,20 +93,23 @@ impl Gate {
         self.oauth.as_ref().map(|oauth| &oauth.metadata)
     }
 
-    /// Gives the caller's name for the log, or logs why it was refused.
+    /// Says who the caller is, or logs why it was refused.
     pub async fn admit(
         &self,
         headers: &HeaderMap,
         peer: Peer,
         scheme: Scheme,
-    ) -> Result<String, Refusal> {
+    ) -> Result<Caller, Refusal> {
         let address = peer.client(headers, &self.trusted_proxies);
         let (caller, outcome) = if self.is_anonymous {
-            (anonymous(address), self.charge(Account::of_address(address)))
+            let outcome = self.charge(Account::of_address(address));
+            (anonymous(address), outcome.and_then(|()| self.role_of(None)))
         } else {
             match self.identify(headers, peer, scheme).await {
-                Ok(mut name) => {
-                    let outcome = self.charge(Account::Named(&name));
+                Ok(identity) => {
+                    let outcome = self.charge(Account::Named(&identity.name));
+                    let outcome = outcome.and_then(|()| self.role_of(Some(&identity)));
+                    let mut name = identity.name;
                     name.truncate(name.floor_char_boundary(MAX_NAME_BYTES));
                     (name, outcome)
                 }
@@ -111,7 +120,15 @@ impl Gate {
             let (endpoint, status, why) = (&*self.path, refusal.status.as_u16(), refusal.why);
             tracing::info!(target: "ivd_mcp::access", caller, endpoint, status, why, "refused");
         }
-        outcome.map(|()| caller)
+        outcome.map(|role| Caller { name: caller, role })
+    }
+
+    fn role_of(&self, identity: Option<&Identity>) -> Result<Option<usize>, Refusal> {
+        let Some(roles) = &self.roles else { return Ok(None) };
+        let why = "You have no role on this endpoint. Its operator can add you to an \
+            `[[endpoint.role]]`.";
+        let role = identity.and_then(|identity| identity.role_among(roles));
+        role.map(Some).ok_or_else(|| Refusal::new(StatusCode::FORBIDDEN, why))
     }
 
     fn charge(&self, account: Account<'_>) -> Result<(), Refusal> {
@@ -123,9 +140,9 @@ impl Gate {
         headers: &HeaderMap,
         peer: Peer,
         scheme: Scheme,
-    ) -> Result<String, Refusal> {
+    ) -> Result<Identity, Refusal> {
         if let Some(name) = self.vouched_for(headers, peer) {
-            return Ok(name.to_owned());
+            return Ok(Identity::named(name));
         }
         if !self.takes_tokens {
             let why = "This endpoint serves only callers whom one of its `trusted_proxies` names \
@@ -137,7 +154,7 @@ impl Gate {
             None => Err(Denial::Missing),
         };
         let hints = self.oauth.as_ref().map_or("", |oauth| &oauth.challenge_hints);
-        holder.map_err(|denial| denial.challenge(scheme, hints))
+        holder.map_err(|denial| denial.challenge(hints))
     }
 
     fn vouched_for<'h>(&self, headers: &'h HeaderMap, peer: Peer) -> Option<&'h str> {
@@ -148,9 +165,9 @@ impl Gate {
         (!name.is_empty() && peer.is_among(&self.trusted_proxies)).then_some(name)
     }
 
-    async fn holder_of(&self, token: &str) -> Result<String, Denial> {
+    async fn holder_of(&self, token: &str) -> Result<Identity, Denial> {
         match (self.tokens.holder_of(token), &self.oauth) {
-            (Some(name), _) => Ok(name.to_owned()),
+            (Some(name), _) => Ok(Identity::named(name)),
             (None, Some(oauth)) => oauth.holder_of(token).await,
             (None, None) => Err(Denial::UNKNOWN),
         }

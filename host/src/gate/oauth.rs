@@ -1,5 +1,6 @@
 //! An endpoint as an OAuth resource server: it checks JWTs, and says where they come from.
 
+use super::caller::Identity;
 use super::credentials::Denial;
 use super::keys::Keys;
 use crate::config::access::OAuth;
@@ -73,14 +74,17 @@ impl ResourceServer {
         })
     }
 
-    pub async fn holder_of(&self, token: &str) -> Result<String, Denial> {
+    pub async fn holder_of(&self, token: &str) -> Result<Identity, Denial> {
         let header = jsonwebtoken::decode_header(token).map_err(|_| Denial::UNKNOWN)?;
         let id = header.kid.as_deref();
         let keys = self.keys.with_id(id).await.ok_or(Denial::NoKeys)?;
         let validation = self.validation_for(header.alg);
         for key in keys.candidates(id, header.alg) {
             match jsonwebtoken::decode::<Value>(token, key, &validation) {
-                Ok(token) => return self.holder_in(&token.claims),
+                Ok(token) => {
+                    let name = self.holder_in(&token.claims)?;
+                    return Ok(Identity { name, claims: token.claims });
+                }
                 Err(error) if *error.kind() == ErrorKind::InvalidSignature => {}
                 Err(error) => return Err(explain(error.kind())),
             }

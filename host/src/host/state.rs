@@ -40,17 +40,18 @@ impl State {
             Some(previous) => Arc::clone(&previous.help),
             None => config.help.as_deref().map(help::read).transpose()?.unwrap_or_default().into(),
         };
-        let mut environments = Vec::new();
-        for endpoint in config.endpoints.iter().cloned().map(Arc::new) {
+        let environment_of = |endpoint| {
+            let endpoint = Arc::new(endpoint);
             let scope = Scope::new(Arc::clone(&registry), Arc::clone(&endpoint));
             let (help, limits) = (Arc::clone(&help), config.limits.clone());
-            environments.push(Arc::new(Environment { scope, endpoint, help, limits }));
-        }
+            Arc::new(Environment { scope, endpoint, help, limits })
+        };
+        let environments: Vec<_> = config.endpoints.iter().cloned().map(environment_of).collect();
 
         let (mut endpoints, mut pending) = (Vec::new(), Vec::<PendingSlot>::new());
         for environment in &environments {
             let before = previous.and_then(|it| it.endpoint(&environment.endpoint.path));
-            let gate = gate_of(environment, &config, before.map(|it| &it.gate), purpose)?;
+            let gate = gate_of(environment, &config, before.map(|it| &*it.gate), purpose)?;
             let (name, source) = slot_of(environment, &config);
             let known = pending.iter().position(|it| it.slot.config.name == name);
             if known.is_none() {
@@ -67,7 +68,10 @@ impl State {
             }
             let slot = Arc::clone(&pending[known.unwrap_or(pending.len() - 1)].slot);
             let before = before.map(|it| &**it);
-            endpoints.push(Arc::new(Endpoint::new(Arc::clone(environment), slot, gate, before)));
+            let endpoint = Endpoint::new(Arc::clone(environment), slot, gate, before);
+            let whole = &environment.endpoint;
+            let roles = whole.roles().iter().map(|role| environment_of(whole.view_of(role)));
+            endpoints.push(Arc::new(endpoint.with_roles(roles)));
         }
         let slots = pending.iter().map(|it| Arc::clone(&it.slot)).collect();
         Ok((Self { config, registry, endpoints, slots, help, loader }, pending))

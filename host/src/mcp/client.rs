@@ -28,6 +28,10 @@ pub fn initialize() -> Bytes {
     request("initialize", params)
 }
 
+pub fn ping() -> Bytes {
+    request("ping", json!({}))
+}
+
 pub fn list_tools() -> Bytes {
     request("tools/list", json!({}))
 }

@@ -43,6 +43,8 @@ struct Meta<'a> {
     revision: Option<Text<'a>>,
     #[serde(borrow)]
     traceparent: Option<Text<'a>>,
+    #[serde(borrow)]
+    tracestate: Option<&'a RawValue>,
 }
 
 /// A string that is borrowed unless it has escapes.
@@ -96,6 +98,26 @@ impl<'a> Envelope<'a> {
         Some(name.0.clone())
     }
 
+    /// The prompt of a `prompts/get`.
+    pub fn prompt(&self) -> Option<Cow<'a, str>> {
+        let name = self.known.name.as_ref().filter(|_| self.method() == Some("prompts/get"))?;
+        Some(name.0.clone())
+    }
+
+    /// The URI of a request for a resource.
+    pub fn resource(&self) -> Option<String> {
+        #[derive(Deserialize)]
+        struct Params {
+            uri: String,
+        }
+        self.method()?.starts_with("resources/").then(|| self.params())?.map(|Params { uri }| uri)
+    }
+
+    /// The revision of the protocol that its `_meta` names.
+    pub fn revision(&self) -> Option<Cow<'a, str>> {
+        self.meta().revision.map(|text| text.0)
+    }
+
     fn meta(&self) -> Meta<'a> {
         self.known.meta.and_then(|meta| from_object(meta.get().as_bytes())).unwrap_or_default()
     }
@@ -107,6 +129,10 @@ impl<'a> Envelope<'a> {
     /// The trace context in its `_meta`, which is where a client with no headers puts it.
     pub fn traceparent(&self) -> Option<Cow<'a, str>> {
         self.meta().traceparent.map(|text| text.0)
+    }
+
+    pub fn tracestate(&self) -> Option<String> {
+        serde_json::from_str(self.meta().tracestate?.get()).ok()
     }
 
     /// Refuses a message in which a laxer parser might find a tool that we did not, as where a
@@ -160,6 +186,20 @@ impl<'a> Envelope<'a> {
 /// Refuses a request whose message was not read.
 pub fn refusal(status: StatusCode, message: &str) -> Response<Bytes> {
     Envelope::default().error(status, INVALID_REQUEST, message)
+}
+
+/// The code and the message of a reply that is a JSON-RPC error.
+pub fn error_in(reply: &[u8]) -> Option<(i64, String)> {
+    #[derive(Deserialize)]
+    struct Reply {
+        error: Error,
+    }
+    #[derive(Deserialize)]
+    struct Error {
+        code: i64,
+        message: String,
+    }
+    from_object(reply).map(|Reply { error }| (error.code, error.message))
 }
 
 /// How a component answered.

@@ -6,7 +6,7 @@ mod envelope;
 #[cfg(feature = "cli")]
 mod subscriptions;
 
-pub use envelope::{Envelope, ReplyKind, refusal};
+pub use envelope::{Envelope, ReplyKind, error_in, refusal};
 #[cfg(feature = "cli")]
 pub use subscriptions::{RequestId, Subscriptions};
 

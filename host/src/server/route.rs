@@ -11,7 +11,8 @@ pub enum Route<'a> {
     Mcp(&'a Arc<Endpoint>, Scheme),
     /// Where an endpoint's tokens come from (RFC 9728).
     Metadata(&'a Bytes),
-    Console(&'a Endpoint, Page),
+    /// The console's files are the same for everyone, and hold nothing of an endpoint.
+    Console(Page),
 }
 
 pub fn find<'a>(state: &'a State, path: &str) -> Option<Route<'a>> {
@@ -37,7 +38,7 @@ fn find_under_prefix<'a>(state: &'a State, path: &str) -> Option<Route<'a>> {
         let own_path = endpoint.config().path.trim_end_matches('/');
         match path.strip_prefix(own_path)?.strip_prefix("/console")? {
             "/mcp" => Some(Route::Mcp(endpoint, Scheme::Basic)),
-            path => Some(Route::Console(endpoint, console::page(path)?)),
+            path => Some(Route::Console(console::page(path)?)),
         }
     })
 }

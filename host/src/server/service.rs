@@ -2,7 +2,7 @@
 
 use super::route::{self, Route};
 use super::{body, origin};
-use crate::gate::{Peer, Refusal, Scheme};
+use crate::gate::{Peer, Refusal};
 use crate::host::State;
 use crate::sandbox::Message;
 use crate::{Host, own_thread};
@@ -115,6 +115,7 @@ async fn dispatch(
             let time = state.config.limits.client_time;
             let (body, large_permit) = body::read(body, time, &endpoint.gate.large_bodies).await?;
             head.headers.remove(AUTHORIZATION);
+            let (endpoint, caller) = (endpoint.for_caller(&caller), caller.name);
             let message = Message { body, headers: head.headers, is_stdio: false };
             if large_permit.is_none() {
                 return Ok(endpoint.answer(&message, &caller).await);
@@ -131,10 +132,7 @@ async fn dispatch(
             response.headers_mut().insert(CONTENT_TYPE, json);
             Ok(response)
         }
-        Route::Console(endpoint, page) => {
-            endpoint.gate.admit(&head.headers, peer, Scheme::Basic).await?;
-            only_reads(&head).map(|()| page.into())
-        }
+        Route::Console(page) => only_reads(&head).map(|()| page.into()),
     }
 }
 

@@ -6,28 +6,45 @@ mod pipes;
 mod tool_watch;
 
 use crate::Host;
+use crate::endpoint::Endpoint;
 use crate::mcp::{Envelope, RequestId, Subscriptions, refusal};
 use crate::sandbox::Message;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use bytes::Bytes;
 use http::{Response, StatusCode};
 use ivd_protocol::{INTERNAL_ERROR, RELOAD_TOOL, TOO_LARGE};
 use pipes::{Line, Output};
 use serde_json::json;
 use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
 use tokio::task::{self, AbortHandle, JoinError, JoinSet};
 
 /// Who is calling, for the log.
 const CALLER: &str = "stdio";
 
-/// Serves the endpoint at `path` until the input ends and every reply is sent.
-pub async fn serve(host: Host, path: String) -> Result<()> {
+/// An endpoint and a role, by the names that outlast a reload.
+#[derive(Clone)]
+pub struct View {
+    pub path: String,
+    pub role: Option<String>,
+}
+
+impl View {
+    pub fn endpoint(&self, host: &Host) -> Result<Arc<Endpoint>> {
+        let (state, path) = (host.state(), &self.path);
+        let gone = || format!("the config no longer has the endpoint {path}");
+        state.endpoint(path).with_context(gone)?.for_role(self.role.as_deref()).cloned()
+    }
+}
+
+/// Serves the view until the input ends and every reply is sent.
+pub async fn serve(host: Host, view: View) -> Result<()> {
     let (mut reloads, mut tool_changes) =
-        (host.changes(), tool_watch::start(host.clone(), path.clone()));
+        (host.changes(), tool_watch::start(host.clone(), view.clone()));
     let mut lines = pipes::read_lines();
     let mut session = Session {
         host,
-        path,
+        view,
         output: Output::start(),
         queue: VecDeque::new(),
         tasks: JoinSet::new(),
@@ -56,7 +73,7 @@ pub async fn serve(host: Host, path: String) -> Result<()> {
 
 struct Session {
     host: Host,
-    path: String,
+    view: View,
     output: Output,
     /// Calls wait here, so that the endpoint never has to turn one away as busy.
     queue: VecDeque<Call>,
@@ -89,12 +106,14 @@ impl Session {
         }
         self.subscriptions.note(&envelope);
         let call = Call { id: RequestId::of(&envelope), message: message.clone() };
-        let state = self.host.state();
-        let may_reload =
-            state.endpoint(&self.path).is_none_or(|it| it.config().offers_tool(RELOAD_TOOL));
+        let may_reload = self
+            .view
+            .endpoint(&self.host)
+            .ok()
+            .is_none_or(|it| it.config().offers_tool(RELOAD_TOOL));
         if may_reload && call.id.is_some() && envelope.tool().as_deref() == Some(RELOAD_TOOL) {
             // It does not queue, so that it works where the component is stuck.
-            self.start(call, reload(self.host.clone(), self.path.clone(), message.clone()));
+            self.start(call, reload(self.host.clone(), self.view.clone(), message.clone()));
         } else {
             self.queue.push_back(call);
         }
@@ -104,7 +123,7 @@ impl Session {
         while self.tasks.len() < self.host.state().config.limits.requests as usize
             && let Some(call) = self.queue.pop_front()
         {
-            let reply = answer(self.host.clone(), self.path.clone(), call.message.clone());
+            let reply = answer(self.host.clone(), self.view.clone(), call.message.clone());
             self.start(call, reply);
         }
     }
@@ -138,17 +157,19 @@ impl Session {
     }
 }
 
-async fn answer(host: Host, path: String, body: Bytes) -> Response<Bytes> {
-    let Some(endpoint) = host.state().endpoint(&path).cloned() else {
-        let why = format!("The config no longer has the endpoint {path}. Put it back, or restart.");
-        return Envelope::read(&body).error(StatusCode::OK, INTERNAL_ERROR, &why);
-    };
-    endpoint.answer(&message(body), CALLER).await
+async fn answer(host: Host, view: View, body: Bytes) -> Response<Bytes> {
+    match view.endpoint(&host) {
+        Ok(endpoint) => endpoint.answer(&message(body), CALLER).await,
+        Err(error) => {
+            let why = format!("After a reload, {error}. Put it back, or restart.");
+            Envelope::read(&body).error(StatusCode::OK, INTERNAL_ERROR, &why)
+        }
+    }
 }
 
-async fn reload(host: Host, path: String, body: Bytes) -> Response<Bytes> {
+async fn reload(host: Host, view: View, body: Bytes) -> Response<Bytes> {
     let outcome = host.reload().await;
-    let component = host.state().endpoint(&path).map(|it| it.slot.current().digest.to_string());
+    let component = view.endpoint(&host).ok().map(|it| it.slot.current().digest.to_string());
     tracing::info!(
         caller = CALLER,
         reloaded = outcome.is_ok(),

@@ -2,6 +2,7 @@
 
 mod findings;
 mod report;
+mod roles;
 
 use super::sources::Sources;
 use crate::Config;
@@ -41,7 +42,10 @@ pub async fn run(args: Args) -> Result<()> {
     );
     let spinner = super::progress::spinner("Reading the catalogs");
     let permits = Arc::new(Semaphore::new(MAX_AT_ONCE));
-    let visibilities = config.endpoints.iter().map(|endpoint| &endpoint.visibility);
+    let visibilities = config.endpoints.iter().flat_map(|endpoint| {
+        let of_roles = endpoint.roles().iter().flat_map(|role| &role.visibilities);
+        of_roles.chain([&endpoint.visibility])
+    });
     let patterns = visibilities.flat_map(|it| it.include.iter().chain(&it.exclude));
     let idle_patterns = Arc::new(Mutex::new(patterns.cloned().collect()));
     let start = |database: &Database| {
@@ -67,6 +71,9 @@ pub async fn run(args: Args) -> Result<()> {
         super::print(format_args!(
             "warning  the pattern {pattern:?} matches nothing; check its spelling\n"
         ))?;
+    }
+    for warning in config.endpoints.iter().flat_map(roles::warnings) {
+        super::print(format_args!("warning  {warning}\n"))?;
     }
     match errors {
         0 => super::print("No errors."),

@@ -1,8 +1,10 @@
 //! One connection, from its handshake to its close.
 
+use super::http2::{self, Session};
 use super::pace::{Pace, Paced, Phase};
 use super::socket::Stream;
 use super::tls::{Certificate, Handshake};
+use super::{ARRIVAL_TIME, MAX_HEAD_BYTES};
 use crate::Host;
 use crate::gate::{Peer, Refusal};
 use bytes::Bytes;
@@ -15,17 +17,11 @@ use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
 use std::convert::Infallible;
 use std::pin::pin;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 use tokio::io::AsyncWriteExt;
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
-
-/// A request's line and headers. A JWT with many groups takes a fifth of it.
-const MAX_HEAD_BYTES: usize = 64 * 1024;
-
-/// At a stop, a request that has begun to arrive gets this long to do so.
-const ARRIVAL_TIME: Duration = Duration::from_secs(1);
 
 /// How long a client may go on sending after its last reply.
 const LINGER_TIME: Duration = Duration::from_secs(2);
@@ -36,15 +32,17 @@ pub struct Connection {
     /// Without room, its one request gets 503.
     pub has_room: bool,
     pub stopping: watch::Receiver<bool>,
+    /// See [`Session::requests`].
+    pub requests: Weak<()>,
 }
 
 impl Connection {
     pub async fn serve<A, F>(self, mut stream: Stream, tls: Option<Arc<Certificate>>, answer: A)
     where
         A: Fn(Request<Incoming>, Peer) -> F + Send + Sync,
-        F: Future<Output = Response<Bytes>> + Send,
+        F: Future<Output = Response<Bytes>> + Send + 'static,
     {
-        let Self { host, peer, has_room, mut stopping } = self;
+        let Self { host, peer, has_room, mut stopping, requests } = self;
         let (client_time, idle_time) = {
             let limits = &host.state().config.limits;
             (limits.client_time, limits.idle_time)
@@ -63,6 +61,22 @@ impl Connection {
         }
 
         let (pace, host, answer) = (&Pace::new(), &host, &answer);
+        let first = tokio::select! {
+            biased;
+            first = timeout(client_time, http2::first_bytes(&mut stream)) => first,
+            () = async { stopped(&mut stopping).await; sleep(ARRIVAL_TIME).await } => return,
+        };
+        let Ok(Ok(first)) = first else { return };
+        if first.starts_with(http2::PREFACE) {
+            let session = Session { host, stream: &mut stream, first, refuse, requests };
+            let answer = move |request| answer(request, peer);
+            // Boxed, as the handshake is.
+            if Box::pin(session.serve(answer, stopped(&mut stopping))).await {
+                linger(stream).await;
+            }
+            return;
+        }
+
         let service = service_fn(move |request| async move {
             pace.enter(Phase::Answering);
             let mut response = match refuse {
@@ -79,11 +93,11 @@ impl Connection {
         {
             let mut http = http1::Builder::new();
             http.max_header_size(MAX_HEAD_BYTES).max_buf_size(2 * MAX_HEAD_BYTES);
-            let io = TokioIo::new(Paced { stream: &mut stream, pace });
+            let io = TokioIo::new(Paced { stream: &mut stream, first, pace });
             let mut http = pin!(http.serve_connection(io, service));
             let mut overdue = pin!(pace.overdue(client_time, idle_time));
             let stop = async {
-                let _ = stopping.changed().await;
+                stopped(&mut stopping).await;
                 if pace.phase() == Phase::Receiving {
                     sleep(ARRIVAL_TIME).await;
                 }
@@ -98,13 +112,21 @@ impl Connection {
                 }
             }
         }
-        // Closing on unread bytes resets the connection, which may wipe out a 413 on its way.
-        let _ = timeout(LINGER_TIME, async {
-            stream.shutdown().await?;
-            tokio::io::copy(&mut stream, &mut tokio::io::sink()).await
-        })
-        .await;
+        linger(stream).await;
     }
+}
+
+async fn stopped(stopping: &mut watch::Receiver<bool>) {
+    let _ = stopping.wait_for(|is_stopping| *is_stopping).await;
+}
+
+/// Closing on unread bytes resets the connection, which may wipe out a 413 on its way.
+async fn linger(mut stream: Stream) {
+    let _ = timeout(LINGER_TIME, async {
+        stream.shutdown().await?;
+        tokio::io::copy(&mut stream, &mut tokio::io::sink()).await
+    })
+    .await;
 }
 
 fn no_room() -> Refusal {

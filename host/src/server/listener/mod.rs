@@ -2,8 +2,10 @@
 
 mod connection;
 pub mod descriptors;
+mod http2;
 mod pace;
 mod socket;
+mod streams;
 mod tls;
 #[cfg(unix)]
 mod unix;
@@ -28,6 +30,12 @@ const MAX_TURNED_AWAY: usize = 64;
 
 /// Trouble with accepting comes in floods, and is logged once in this time.
 const WARNING_PAUSE: Duration = Duration::from_secs(10);
+
+/// A request's line and headers. A JWT with many groups takes a fifth of it.
+const MAX_HEAD_BYTES: usize = 64 * 1024;
+
+/// At a stop, a request that has begun to arrive gets this long to do so.
+const ARRIVAL_TIME: Duration = Duration::from_secs(1);
 
 pub struct Listener {
     socket: Socket,
@@ -82,6 +90,7 @@ impl Listener {
         let Self { socket, certificate, .. } = self;
         // Each connection holds a receiver, so these count them too.
         let (served, turned_away) = (watch::Sender::new(false), watch::Sender::new(false));
+        let multiplexed = Arc::new(());
         let mut renewals = pin!(async {
             match &certificate {
                 Some(certificate) => certificate.follow(&host).await,
@@ -113,7 +122,8 @@ impl Listener {
                 }
             }
             let stopping = if has_room { &served } else { &turned_away }.subscribe();
-            let connection = Connection { host: host.clone(), peer, has_room, stopping };
+            let requests = Arc::downgrade(&multiplexed);
+            let connection = Connection { host: host.clone(), peer, has_room, stopping, requests };
             tokio::spawn(connection.serve(stream, certificate.clone(), answer.clone()));
         }
         drop(socket);

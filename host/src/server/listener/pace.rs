@@ -4,6 +4,7 @@
 //! Here a request only notes the time, and one timer for each connection looks at it now and then.
 
 use super::socket::Stream;
+use bytes::Bytes;
 use parking_lot::Mutex;
 use std::io::{self, IoSlice};
 use std::pin::Pin;
@@ -69,6 +70,8 @@ impl Pace {
 /// A stream that tells a [`Pace`] when a request begins and when a reply has left.
 pub struct Paced<'a> {
     pub stream: &'a mut Stream,
+    /// What has been read of the stream already.
+    pub first: Bytes,
     pub pace: &'a Pace,
 }
 
@@ -78,6 +81,11 @@ impl AsyncRead for Paced<'_> {
         context: &mut Context<'_>,
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
+        if !self.first.is_empty() {
+            let length = self.first.len().min(buffer.remaining());
+            buffer.put_slice(&self.first.split_to(length));
+            return Poll::Ready(Ok(()));
+        }
         let outcome = ready!(Pin::new(&mut *self.stream).poll_read(context, buffer));
         self.pace.advance(Phase::Idle, Phase::Receiving);
         Poll::Ready(outcome)

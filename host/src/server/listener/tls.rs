@@ -110,7 +110,7 @@ impl Pem {
             .with_no_client_auth()
             .with_single_cert(chain, key)
             .with_context(|| format!("{key_name} is not a usable key for {chain_name}"))?;
-        server.alpn_protocols = vec![b"http/1.1".to_vec(), b"http/1.0".to_vec()];
+        server.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec(), b"http/1.0".to_vec()];
         Ok(Arc::new(server))
     }
 }
