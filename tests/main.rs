@@ -6,6 +6,7 @@ mod support;
 mod access;
 mod annotate;
 mod annotations;
+mod authoring;
 mod check;
 mod check_sql;
 mod clients;

@@ -76,3 +76,15 @@ pub mod provider {
         ivd_catalog::define_answers!();
     }
 }
+
+/// The name and text of each file of the package, for a project that binds it by itself.
+pub const FILES: &[(&str, &str)] = &[
+    ("catalog-model.wit", include_str!("../mcp/catalog-model.wit")),
+    ("catalog-query.wit", include_str!("../mcp/catalog-query.wit")),
+    ("endpoint.wit", include_str!("../mcp/endpoint.wit")),
+    ("plugins.wit", include_str!("../mcp/plugins.wit")),
+    ("prepare.wit", include_str!("../mcp/prepare.wit")),
+    ("toolkit.wit", include_str!("../mcp/toolkit.wit")),
+    ("tools.wit", include_str!("../mcp/tools.wit")),
+    ("worlds.wit", include_str!("../mcp/worlds.wit")),
+];

@@ -9,6 +9,7 @@ mod init;
 mod log;
 mod log_queue;
 mod pack;
+mod plugin;
 mod progress;
 mod serve;
 mod signals;
@@ -56,6 +57,8 @@ enum Command {
     Pack(pack::Args),
     /// Export, check, sign, swap or roll back the tool logic
     Component(component::Args),
+    /// Write, check, add, remove, list or roll back plugins
+    Plugin(plugin::Args),
     /// Print the JSON Schema of the config
     #[command(after_help = "Example:\n  ivd-mcp schema > ivd.schema.json")]
     Schema,
@@ -104,6 +107,7 @@ fn run(command: Command) -> Result<()> {
             Command::Annotate(args) => annotate::run(args).await,
             Command::Pack(args) => pack::run(args).await,
             Command::Component(args) => component::run(args).await,
+            Command::Plugin(args) => plugin::run(args).await,
             Command::Schema => print(format_args!("{:#}", crate::Config::schema())),
             Command::Completions { shell } => {
                 let mut script = Vec::new();

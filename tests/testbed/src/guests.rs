@@ -12,7 +12,7 @@ const RUST_VERSION: &str = "1.96.0";
 const TARGET: &str = "wasm32-unknown-unknown";
 
 /// The pinned compiler: from rustup, which most people have, or else from conda-forge.
-fn rustc() -> Result<PathBuf> {
+pub fn rustc() -> Result<PathBuf> {
     let folder = install::once("guest-rustc", RUST_VERSION, |folder| {
         let rustc = from_rustup().or_else(|_| from_conda())?;
         fs::create_dir_all(folder)?;

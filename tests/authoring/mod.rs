@@ -1,0 +1,3 @@
+//! `ivd-mcp plugin new`, and the projects that it writes.
+
+mod scaffold;
