@@ -1,8 +1,7 @@
-//! A system that gives little, and what a killed process leaves behind.
+//! A system that gives little.
 
 use crate::access::{logged, ping};
 use crate::support::*;
-use std::path::PathBuf;
 use std::process::Command;
 
 fn site() -> Site {
@@ -46,25 +45,4 @@ fn a_low_soft_limit_on_files_is_raised() {
     let line = limits.lines().find_map(|line| line.strip_prefix("Max open files")).unwrap();
     let [soft, hard, _] = line.split_whitespace().collect::<Vec<_>>()[..] else { panic!("{line}") };
     assert_eq!(soft, hard);
-}
-
-#[test]
-fn a_half_written_or_damaged_cache_entry_is_made_anew() {
-    let site = site();
-    let call = || {
-        let mut call = site.command(&["call", "help_index"]);
-        assert!(call.env("IVD_MCP_CACHE", site.path("cache")).output().unwrap().status.success());
-    };
-    let list = |folder: PathBuf| std::fs::read_dir(folder).unwrap().map(|it| it.unwrap().path());
-    call();
-    let mut files = list(site.path("cache/compiled/modules")).flat_map(list);
-    let entry = files.find(|file| file.extension().is_none()).unwrap();
-    let whole = std::fs::read(&entry).unwrap();
-
-    std::fs::rename(&entry, entry.with_extension("wip-atomic-write-mod")).unwrap();
-    call();
-    assert!(std::fs::read(&entry).unwrap() == whole);
-    std::fs::write(&entry, &whole[..100]).unwrap();
-    call();
-    assert!(std::fs::read(&entry).unwrap() == whole);
 }

@@ -3,7 +3,7 @@
 use crate::Tool;
 use crate::mcp::{self, Reply, Request};
 use crate::toolbox::Toolbox;
-use ivd_protocol::{MAX_MESSAGE_BYTES, TOO_LARGE};
+use ivd_protocol::{MAX_MESSAGE_BYTES, REUSABLE_HEADER, TOO_LARGE};
 use wasip2::http::types::{
     Fields, IncomingRequest, Method, OutgoingBody, OutgoingResponse, ResponseOutparam,
 };
@@ -53,6 +53,10 @@ fn send(reply: &Reply, outparam: ResponseOutparam) -> Option<()> {
     let mut headers = Vec::new();
     if !reply.body.is_empty() {
         headers.push(("content-type".to_owned(), b"application/json".to_vec()));
+    }
+    // No tool is shown the id, the trace or `_meta`.
+    if reply.status == 200 {
+        headers.push((REUSABLE_HEADER.to_owned(), b"1".to_vec()));
     }
     if reply.status == 405 {
         headers.push(("allow".to_owned(), b"POST".to_vec()));

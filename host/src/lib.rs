@@ -15,6 +15,7 @@
 //! | `gate` | Turns away those who may not ask. |
 //! | `endpoint` | Admits the message, and logs its outcome. |
 //! | `swap` | Knows which component is in service. |
+//! | `replies` | Gives its last reply again, where it would give the same. |
 //! | `sandbox` | Runs that component in a fresh instance, under limits. |
 //! | `registry` | Gives it a fresh snapshot of a database that its endpoint may see. |
 //!
@@ -37,6 +38,7 @@ mod own_thread;
 #[cfg(feature = "cli")]
 mod pack;
 mod registry;
+mod replies;
 mod sandbox;
 mod server;
 #[cfg(feature = "cli")]

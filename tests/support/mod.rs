@@ -19,11 +19,12 @@ pub const ERP: &str = include_str!("../fixtures/erp.sql");
 pub fn ivd_mcp() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_ivd-mcp"));
     command.env("IVD_MCP_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
-    // Compiled once here, or each of the first tests would compile it for itself.
+    // Optimised once here, or each server would begin that, and be stopped before it ends.
     static COMPILED: std::sync::Once = std::sync::Once::new();
     COMPILED.call_once(|| {
         let mut first = Command::new(command.get_program());
         first.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        first.env("IVD_MCP_COMPILER", "cranelift");
         ivd_testbed::process::output(first.args(["call", "help_index"])).unwrap();
     });
     command

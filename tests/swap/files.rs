@@ -51,8 +51,8 @@ fn each_bad_file_is_refused_with_its_reason_while_serving_goes_on() {
         (half, "only partly written"),
         (text("(module)"), "it is a core module"),
         (text("(component)"), "does not export wasi:http/incoming-handler"),
-        (importing("wasi:sockets/tcp"), "it imports wasi:sockets/tcp"),
-        (importing("wasi:filesystem/types"), "it imports wasi:filesystem/types"),
+        (importing("wasi:keyvalue/store"), "it imports wasi:keyvalue/store"),
+        (importing("wasi:filesystem/types"), "its imports do not fit this host's"),
         (vec![0; 2 << 20], "`limits.component_size` allows 1048576"),
         (poisoned(), "it fails the trial on /mcp: initialize: it crashed"),
     ] {

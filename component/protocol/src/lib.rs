@@ -26,6 +26,11 @@ pub const FIRST_MODERN_REVISION: &str = "2026-07-28";
 /// itself.
 pub const RELOAD_TOOL: &str = "reload_tools";
 
+/// With this header on a reply, a component promises that the reply would be the same, but for its
+/// own `id`, whatever the request's id, its trace headers, and the values in its `params._meta`
+/// whose keys are not MCP's own. The host may then give it again to requests that differ in those.
+pub const REUSABLE_HEADER: &str = "x-ivd-reusable";
+
 /// Windows tools put one before UTF-8, and RFC 8259 lets a parser ignore it.
 pub fn without_byte_order_mark(message: &[u8]) -> &[u8] {
     message.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(message)

@@ -17,6 +17,7 @@ pub struct Limits {
     pub handles: u32,
     pub reply: ByteSize,
     pub log: ByteSize,
+    pub kept_replies: ByteSize,
     pub requests: u32,
     pub queue: u32,
     pub prepare_time: Duration,
@@ -41,6 +42,8 @@ impl Default for Limits {
             handles: 256,
             reply: ByteSize::mib(8),
             log: ByteSize::kib(8),
+            // Some 3,000 described tables.
+            kept_replies: ByteSize::mib(16),
             requests: 64,
             queue: 1024,
             prepare_time: Duration::from_secs(60),
@@ -76,6 +79,7 @@ fn read_table(section: &mut Section<'_>) -> Limits {
     it.set(&mut limits.handles, "handles", 16..=1_000_000, "The host resources that it holds at once.");
     it.set(&mut limits.reply, "reply", ByteSize::kib(1)..=ByteSize::gib(1), "The size of its reply.");
     it.set(&mut limits.log, "log", ByteSize(0)..=ByteSize::mib(16), "What it may log for one request.");
+    it.set(&mut limits.kept_replies, "kept_replies", ByteSize(0)..=ByteSize::gib(16), "The replies that are kept for repeated calls, on all endpoints together. 0 keeps none.");
     it.set(&mut limits.requests, "requests", 1..=1024, "Requests in flight on each endpoint.");
     it.set(&mut limits.queue, "queue", 0..=100_000, "Requests that wait behind those. More get 503.");
     it.set(&mut limits.prepare_time, "prepare_time", times(), "How long a component may take to index a catalog.");

@@ -91,7 +91,7 @@ impl Endpoint {
         let start = Instant::now();
         let envelope = Envelope::read(&message.body);
         let tool = envelope.tool();
-        let (mut database, mut component) = (None, None);
+        let (mut database, mut tables, mut component) = (None, None, None);
 
         let (response, outcome) = if self.config().tools.is_some()
             && let Some(refusal) = envelope.refuse_if_unclear()
@@ -102,7 +102,8 @@ impl Endpoint {
             (envelope.error(StatusCode::OK, code, &why), CallOutcome::NotOffered)
         } else if let Some(_permit) = self.admit().await {
             let answer = self.slot.answer(&self.environment, message).await;
-            (database, component) = (answer.outcome.database, Some(answer.component));
+            (database, tables) = (answer.outcome.database, answer.outcome.tables);
+            component = Some(answer.component);
             if let Some(fault) = answer.fault {
                 self.meter.count_fault(fault);
             }
@@ -132,6 +133,7 @@ impl Endpoint {
             method = envelope.method().map(clip),
             tool = tool.as_deref().map(clip),
             database,
+            tables = tables.as_deref(),
             us = took.as_micros() as u64,
             outcome = outcome.label(),
             component = component.as_ref().and_then(|digest| digest.to_str().ok()),

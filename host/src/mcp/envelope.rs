@@ -2,6 +2,7 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code, reason = "some is for stdio alone"))]
 
 use super::TOOLS_CALL;
+use super::per_call::{ClientMeta, place_in};
 use bytes::Bytes;
 use http::header::{CONTENT_TYPE, HeaderValue};
 use http::{Response, StatusCode};
@@ -12,6 +13,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use std::borrow::Cow;
+use std::ops::Range;
 
 /// It is empty where the body is no JSON-RPC message. Saying so is the component's job.
 #[derive(Default, Deserialize)]
@@ -133,6 +135,18 @@ impl<'a> Envelope<'a> {
 
     pub fn tracestate(&self) -> Option<String> {
         serde_json::from_str(self.meta().tracestate?.get()).ok()
+    }
+
+    /// Where `body`, which it was read from, has its id and the client's own values in `_meta`, in
+    /// order. There is none where a reply may hold these a second time, or where it is no request.
+    pub fn per_call_parts(&self, body: &[u8]) -> Option<Vec<Range<usize>>> {
+        self.method().filter(|method| *method != "subscriptions/listen")?;
+        let meta = self.known.meta.and_then(|meta| from_object(meta.get().as_bytes()));
+        let values = meta.map_or_else(Vec::new, |ClientMeta(values)| values);
+        let mut parts: Vec<_> =
+            values.into_iter().chain([self.id()?]).map(|value| place_in(body, value)).collect();
+        parts.sort_unstable_by_key(|part| part.start);
+        Some(parts)
     }
 
     /// Refuses a message in which a laxer parser might find a tool that we did not, as where a

@@ -3,10 +3,12 @@
 
 pub mod client;
 mod envelope;
+mod per_call;
 #[cfg(feature = "cli")]
 mod subscriptions;
 
 pub use envelope::{Envelope, ReplyKind, error_in, refusal};
+pub use per_call::{id_in_reply, is_trace_header};
 #[cfg(feature = "cli")]
 pub use subscriptions::{RequestId, Subscriptions};
 

@@ -1,5 +1,6 @@
 //! The imports of an instance that answers a request.
 
+use super::Reads;
 use super::imports::summary_of;
 use super::prepare::Preparer;
 use super::store::{Guest, Role};
@@ -10,7 +11,7 @@ use crate::registry::Scope;
 use futures_util::future::join_all;
 use ivd_catalog::Blobs;
 use ivd_wit::host::{OpenCatalog, endpoint, query};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 use tokio::time::{Instant, timeout_at};
 use wasmtime::Result;
@@ -48,22 +49,29 @@ pub struct Answering {
     /// Imports wait until a little before the time limit, so that the guest can still say what
     /// it was waiting for.
     deadline: Instant,
-    /// What `catalog.open` gave first for each database, so that a request sees one snapshot of it.
-    opened: Vec<OpenCatalog>,
-    /// The database that it opened first, for the log.
-    pub first_database: Arc<OnceLock<String>>,
+    reads: Arc<Reads>,
 }
 
 impl Answering {
-    pub fn new(environment: &Arc<Environment>, preparer: &Arc<Preparer>, is_stdio: bool) -> Self {
+    pub fn new(
+        environment: &Arc<Environment>,
+        preparer: &Arc<Preparer>,
+        is_stdio: bool,
+        reads: &Arc<Reads>,
+    ) -> Self {
         Self {
             environment: Arc::clone(environment),
             preparer: Arc::clone(preparer),
             is_stdio,
             deadline: Instant::now() + environment.limits.time.mul_f32(0.9),
-            opened: Vec::new(),
-            first_database: Arc::default(),
+            reads: Arc::clone(reads),
         }
+    }
+
+    pub async fn database_names(&self) -> Vec<String> {
+        let records = self.environment.scope.known_records();
+        let records = timeout_at(self.deadline, records).await.unwrap_or_default();
+        records.iter().map(|record| record.config().name.clone()).collect()
     }
 }
 
@@ -73,12 +81,11 @@ impl Role for Answering {
         let open = self.environment.scope.open(database, self.deadline);
         let late = "The registry is still being read. Try again in a few seconds.";
         let opened = timeout_at(self.deadline, open).await;
-        let fresh = opened.map_err(|_| query::Error::Unreachable(late.to_owned()))??;
-        self.first_database.get_or_init(|| fresh.database.clone());
-        Ok(match self.opened.iter().find(|known| known.database == fresh.database) {
-            Some(known) => known.clone(),
-            None => self.opened.push_mut(fresh).clone(),
-        })
+        opened.map_err(|_| query::Error::Unreachable(late.to_owned()))?
+    }
+
+    fn reads(&self) -> Option<&Arc<Reads>> {
+        Some(&self.reads)
     }
 
     async fn blobs(&self, catalog: &OpenCatalog) -> Result<Result<Arc<Blobs>, String>> {
@@ -96,12 +103,13 @@ impl Role for Answering {
 
 impl query::Host for Guest<Answering> {
     async fn database_names(&mut self) -> Result<Vec<String>> {
-        let records = self.role.environment.scope.known_records();
-        let records = timeout_at(self.role.deadline, records).await.unwrap_or_default();
-        Ok(records.iter().map(|record| record.config().name.clone()).collect())
+        let names = self.role.database_names().await;
+        self.role.reads.names(&names);
+        Ok(names)
     }
 
     async fn survey(&mut self) -> Result<Vec<query::Database>> {
+        self.vary();
         let scope = &self.role.environment.scope;
         let deadline = self.role.deadline.min(Instant::now() + SURVEY_TIMEOUT);
         let records = timeout_at(self.role.deadline, scope.records()).await.unwrap_or_default();

@@ -2,36 +2,27 @@
 
 use super::Digest;
 use super::answering::Answering;
+use super::code::{Code, Linked};
 use super::engine::Runtime;
-use super::prepare::{Prepared, Preparer, Preparing};
-use super::store::{Guest, Role};
+use super::linker::{check_imports, linker};
+use super::prepare::{Prepared, Preparer};
+use super::store::Guest;
 use crate::config::limits::Limits;
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use http::HeaderValue;
-use ivd_wit::host::{OpenCatalog, PreparingPre, endpoint, query};
+use ivd_wit::host::OpenCatalog;
 use std::sync::Arc;
-use wasmtime::Engine;
-use wasmtime::component::{HasSelf, Linker};
-use wasmtime_wasi::clocks::{WasiClocks, WasiClocksView};
-use wasmtime_wasi::p2::bindings::{clocks, random};
-use wasmtime_wasi::random::{WasiRandom, WasiRandomView};
 use wasmtime_wasi_http::p2::bindings::ProxyPre;
-use wasmtime_wasi_http::{WasiHttp, WasiHttpView};
 
 const MAGIC: &[u8] = b"\0asm";
 const CORE_MODULE_VERSION: &[u8] = b"\x01\0\0\0";
-
-/// The linker decides. These are for an error that names every refused import at once.
-const OFFERED_IMPORTS: [&str; 5] =
-    ["ivd:mcp/", "wasi:http/types", "wasi:io/", "wasi:clocks/", "wasi:random/"];
 
 /// It is compiled, and known to fit the world.
 pub struct Component {
     pub digest: Digest,
     /// The digest, as `x-ivd-component` gives it.
     pub header: HeaderValue,
-    pub(super) runtime: Arc<Runtime>,
-    pub(super) handler: ProxyPre<Guest<Answering>>,
+    pub(super) handler: Linked<ProxyPre<Guest<Answering>>>,
     pub(super) preparer: Arc<Preparer>,
 }
 
@@ -42,18 +33,14 @@ impl Component {
     }
 }
 
-/// An engine, with a linker for each role of an instance.
+/// What compiles and runs components.
 pub struct Sandbox {
     runtime: Arc<Runtime>,
-    answering: Linker<Guest<Answering>>,
-    preparing: Linker<Guest<Preparing>>,
 }
 
 impl Sandbox {
     pub fn new(limits: &Limits, endpoints: usize) -> Result<Arc<Self>> {
-        let runtime = Arc::new(Runtime::new(limits, endpoints)?);
-        let (answering, preparing) = (linker(&runtime.engine)?, linker(&runtime.engine)?);
-        Ok(Arc::new(Self { runtime, answering, preparing }))
+        Ok(Arc::new(Self { runtime: Arc::new(Runtime::new(limits, endpoints)?) }))
     }
 
     /// Whether it can serve a new config too.
@@ -61,60 +48,34 @@ impl Sandbox {
         self.runtime.suits(limits, endpoints)
     }
 
-    /// Compiles a component, or takes it from the cache. It blocks, for seconds if it compiles.
+    /// Compiles a component that speaks MCP. It blocks.
     pub fn compile(&self, wasm: &[u8]) -> Result<Arc<Component>> {
+        let code = self.load(wasm)?;
+        let handler = code.link(|compiled| {
+            let linked = linker::<Answering>(compiled.engine())?.instantiate_pre(compiled);
+            let linked = (linked.map_err(anyhow::Error::from)).context(
+                "its imports do not fit this host's; build it against the world in wit/",
+            )?;
+            (ProxyPre::new(linked).map_err(anyhow::Error::from))
+                .context("it does not export wasi:http/incoming-handler 0.2")
+        })?;
+        Ok(Arc::new(Component {
+            digest: code.digest,
+            header: HeaderValue::try_from(code.digest.to_string())?,
+            handler,
+            preparer: Preparer::new(&code),
+        }))
+    }
+
+    /// Compiles a component of any world, or takes it from the cache. It blocks.
+    pub(super) fn load(&self, wasm: &[u8]) -> Result<Arc<Code>> {
         let version = wasm.strip_prefix(MAGIC).context("it is not WebAssembly")?;
         if version.starts_with(CORE_MODULE_VERSION) {
             bail!("it is a core module; make a component of it with `wasm-tools component new`");
         }
-        let engine = &self.runtime.engine;
-        let compiled = (self.runtime.compiler.compile(engine, wasm))
+        let code = Code::new(&self.runtime, wasm)
             .context("it is no valid component, or is only partly written")?;
-
-        let component_type = compiled.component_type();
-        let imports = component_type.imports(engine).map(|(name, _)| name);
-        let refused: Vec<_> =
-            imports.filter(|name| !OFFERED_IMPORTS.iter().any(|it| name.starts_with(it))).collect();
-        ensure!(
-            refused.is_empty(),
-            "it imports {}, which the sandbox does not offer; build it for wasm32-unknown-unknown \
-             against the world in wit/",
-            refused.join(", ")
-        );
-        let linked = (self.answering.instantiate_pre(&compiled).map_err(anyhow::Error::from))
-            .context("its imports do not fit this host's; build it against the world in wit/")?;
-        let handler = (ProxyPre::new(linked).map_err(anyhow::Error::from))
-            .context("it does not export wasi:http/incoming-handler 0.2")?;
-        let digest = Digest::of(wasm);
-        let prepare = PreparingPre::new(self.preparing.instantiate_pre(&compiled)?).ok();
-        Ok(Arc::new(Component {
-            digest,
-            header: HeaderValue::try_from(digest.to_string())?,
-            runtime: Arc::clone(&self.runtime),
-            handler,
-            preparer: Preparer::new(Arc::clone(&self.runtime), digest, prepare),
-        }))
+        check_imports(&code.compiled())?;
+        Ok(code)
     }
-}
-
-/// No outgoing HTTP, and no files, sockets, environment or standard streams.
-fn linker<R: Role>(engine: &Engine) -> wasmtime::Result<Linker<Guest<R>>>
-where
-    Guest<R>: query::Host + endpoint::Host,
-{
-    let mut linker = Linker::new(engine);
-    wasmtime_wasi_io::add_to_linker_async(&mut linker)?;
-    let options = wasmtime_wasi_http::p2::bindings::LinkOptions::default().into();
-    wasmtime_wasi_http::p2::bindings::http::types::add_to_linker::<_, WasiHttp>(
-        &mut linker,
-        &options,
-        Guest::http,
-    )?;
-    clocks::wall_clock::add_to_linker::<_, WasiClocks>(&mut linker, Guest::clocks)?;
-    clocks::monotonic_clock::add_to_linker::<_, WasiClocks>(&mut linker, Guest::clocks)?;
-    random::random::add_to_linker::<_, WasiRandom>(&mut linker, Guest::random)?;
-    random::insecure::add_to_linker::<_, WasiRandom>(&mut linker, Guest::random)?;
-    random::insecure_seed::add_to_linker::<_, WasiRandom>(&mut linker, Guest::random)?;
-    ivd_wit::host::Preparing::add_to_linker::<_, HasSelf<Guest<R>>>(&mut linker, |guest| guest)?;
-    Ok(linker)
 }

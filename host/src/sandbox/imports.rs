@@ -1,10 +1,13 @@
 //! The host's side of the resource `catalog`, which is the same for every role.
 
 use super::Fault;
+use super::reads::Depth;
 use super::store::{Guest, Role};
+use ivd_catalog::Blobs;
 use ivd_wit::host::answers::{self, Answers};
 use ivd_wit::host::query::Window;
 use ivd_wit::host::{OpenCatalog, model, query};
+use std::sync::Arc;
 use tokio::runtime::{Handle as Runtime, RuntimeFlavor};
 use wasmtime::Result;
 use wasmtime::component::Resource;
@@ -18,59 +21,78 @@ const SMALL_SNAPSHOT_BYTES: usize = 1 << 20;
 type Handle = Resource<OpenCatalog>;
 
 /// Defines imports that the methods of [`Answers`] with the same names answer. After the arrow
-/// come [`Guest::read`] or [`Guest::scan`], and that method's arguments.
+/// comes the kind of reading, with that method's arguments.
 macro_rules! from_snapshot {
     ($($name:ident($($arg:ident: $type:ty),*) -> $result:ty => $how:ident($($pass:expr),*);)*) => {$(
         fn $name(&mut self, catalog: Handle, $($arg: $type),*) -> Result<$result> {
-            self.$how(&catalog, |answers| answers.$name($($pass),*))
+            reading!(self, &catalog, $name, $how($($pass),*))
         }
     )*};
+}
+
+/// `define` and `list` are a [`Guest::read`] of one table, which the log is to name.
+macro_rules! reading {
+    ($guest:ident, $catalog:expr, $name:ident, define($table:expr $(, $pass:expr)*)) => {
+        $guest.read_table($catalog, $table, Depth::Definition, |it| it.$name($table $(, $pass)*))
+    };
+    ($guest:ident, $catalog:expr, $name:ident, list($table:expr)) => {
+        $guest.read_table($catalog, $table, Depth::Entry, |it| it.$name($table))
+    };
+    ($guest:ident, $catalog:expr, $name:ident, $how:ident($($pass:expr),*)) => {
+        $guest.$how($catalog, |it| it.$name($($pass),*))
+    };
 }
 
 impl<R: Role> query::HostCatalog for Guest<R> {
     from_snapshot! {
         lookup(name: String) -> Vec<model::Table> => read(cut(&name));
         similar(name: String, limit: u32) -> Vec<model::Table> => scan(cut(&name), limit);
-        table(id: u32) -> Option<model::Table> => read(id);
+        table(id: u32) -> Option<model::Table> => list(id);
         tables(pattern: Option<String>, prefix: Option<String>, window: Window) -> query::TablePage
             => scan(cut_some(&pattern), cut_some(&prefix), window);
         pair(table: u32, prefix: String) -> Option<query::Pair> => read(table, cut(&prefix));
-        columns(table: u32) -> Vec<model::Column> => read(table);
-        constraints(table: u32) -> Vec<model::Constraint> => read(table);
-        attributes(table: u32) -> Vec<model::Attribute> => read(table);
+        columns(table: u32) -> Vec<model::Column> => define(table);
+        constraints(table: u32) -> Vec<model::Constraint> => define(table);
+        attributes(table: u32) -> Vec<model::Attribute> => define(table);
         codes(table: u32, prefix: Option<String>) -> Vec<model::CodeList>
-            => read(table, cut_some(&prefix));
+            => define(table, cut_some(&prefix));
         standing_filters(table: u32, prefix: Option<String>) -> Vec<String>
-            => read(table, cut_some(&prefix));
+            => define(table, cut_some(&prefix));
         data_types(name: String) -> Vec<model::DataType> => read(cut(&name));
         signatures(name: String) -> Vec<model::Signature> => read(cut(&name));
         similar_functions(name: String, limit: u32) -> Vec<String> => scan(cut(&name), limit);
         conditional_relationships(table: u32, prefix: Option<String>) -> Vec<model::Relationship>
-            => read(table, cut_some(&prefix));
+            => define(table, cut_some(&prefix));
         terms() -> Vec<model::Term> => scan();
-        captions(table: u32) -> Vec<model::Caption> => read(table);
+        captions(table: u32) -> Vec<model::Caption> => define(table);
         ref_tables(table: u32, prefix: Option<String>) -> Vec<model::RefTable>
-            => read(table, cut_some(&prefix));
+            => define(table, cut_some(&prefix));
         referrers(table: u32, prefix: Option<String>, window: Window) -> query::ReferrerPage
-            => read(table, cut_some(&prefix), window);
-        references(table: u32) -> Vec<model::Reference> => read(table);
+            => define(table, cut_some(&prefix), window);
+        references(table: u32) -> Vec<model::Reference> => define(table);
         relationships(table: u32, prefix: Option<String>) -> Vec<model::Relationship>
-            => read(table, cut_some(&prefix));
+            => define(table, cut_some(&prefix));
         unique_keys(table: u32, prefix: Option<String>) -> Vec<model::UniqueKey>
-            => read(table, cut_some(&prefix));
+            => define(table, cut_some(&prefix));
         rejected_guesses(table: u32, prefix: Option<String>) -> Vec<model::RejectedGuess>
-            => read(table, cut_some(&prefix));
+            => define(table, cut_some(&prefix));
         table_uses() -> Vec<model::TableUse> => scan();
         saved_queries() -> Vec<model::SavedQuery> => scan();
-        indexes(table: u32) -> Vec<model::Index> => read(table);
-        triggers(table: u32) -> Vec<model::Trigger> => read(table);
-        view_source(table: u32) -> Option<String> => read(table);
+        indexes(table: u32) -> Vec<model::Index> => define(table);
+        triggers(table: u32) -> Vec<model::Trigger> => define(table);
+        view_source(table: u32) -> Option<String> => define(table);
         objects(name: String) -> Vec<model::Object> => read(cut(&name));
         search(query: query::SearchQuery) -> query::HitPage => scan(&cut_search(query));
     }
 
     async fn open(&mut self, database: Option<String>) -> Result<Result<Handle, query::Error>> {
-        Ok(match self.role.open(cut_some(&database)).await {
+        let (asked, reads) = (cut_some(&database), self.role.reads().cloned());
+        let open = self.role.open(asked);
+        let opened = match reads {
+            Some(reads) => reads.open(asked, open).await,
+            None => open.await,
+        };
+        Ok(match opened {
             Ok(catalog) => Ok(self.table.push(catalog)?),
             Err(error) => Err(error),
         })
@@ -85,7 +107,7 @@ impl<R: Role> query::HostCatalog for Guest<R> {
         catalog: Handle,
         keys: Vec<String>,
     ) -> Result<Result<Vec<Option<Vec<u8>>>, String>> {
-        let blobs = self.role.blobs(self.table.get(&catalog)?).await?;
+        let blobs = self.blobs(&catalog).await?;
         if let Ok(blobs) = &blobs {
             self.check_copy(keys.iter().filter_map(|key| blobs.get(key)))?;
         }
@@ -98,7 +120,7 @@ impl<R: Role> query::HostCatalog for Guest<R> {
         prefix: String,
         limit: u32,
     ) -> Result<Result<Vec<query::Blob>, String>> {
-        let blobs = self.role.blobs(self.table.get(&catalog)?).await?;
+        let blobs = self.blobs(&catalog).await?;
         if let Ok(blobs) = &blobs {
             self.check_copy(blobs.with_prefix(&prefix).take(limit as usize).map(|blob| blob.1))?;
         }
@@ -113,7 +135,25 @@ impl<R: Role> query::HostCatalog for Guest<R> {
 
 impl<R> model::Host for Guest<R> {}
 
-impl<R> Guest<R> {
+impl<R: Role> Guest<R> {
+    async fn blobs(&mut self, catalog: &Handle) -> Result<Result<Arc<Blobs>, String>> {
+        let blobs = self.role.blobs(self.table.get(catalog)?).await?;
+        Ok(blobs.inspect_err(|_| self.vary()))
+    }
+
+    fn read_table<T>(
+        &self,
+        catalog: &Handle,
+        table: u32,
+        depth: Depth,
+        answer: impl FnOnce(Answers<'_>) -> T,
+    ) -> Result<T> {
+        if let Some(reads) = self.role.reads() {
+            reads.table(self.table.get(catalog)?, table, depth);
+        }
+        self.read(catalog, answer)
+    }
+
     /// For an answer that an index gives, or the rows of one table.
     fn read<T>(&self, catalog: &Handle, answer: impl FnOnce(Answers<'_>) -> T) -> Result<T> {
         Ok(answer(answers_of(self.table.get(catalog)?)))

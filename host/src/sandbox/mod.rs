@@ -6,20 +6,26 @@
 
 mod answering;
 mod budget;
+mod code;
+mod code_cache;
 mod compiler;
 mod component;
 mod digest;
 mod engine;
 mod fault;
 mod imports;
+mod linker;
+mod output;
 mod prepare;
+mod reads;
 mod request;
 mod store;
 mod ticker;
 
 pub use answering::Environment;
-pub use compiler::cache_folder;
+pub use code_cache::cache_folder;
 pub use component::{Component, Sandbox};
 pub use digest::Digest;
 pub use fault::Fault;
+pub use reads::{Input, Reads};
 pub use request::{Message, Outcome, Reply};

@@ -4,8 +4,9 @@
 //! nothing of the endpoint which happened to ask first, nor of the time at which it did.
 
 use super::budget::Budget;
-use super::engine::Runtime;
-use super::store::{Guest, Role, new_store};
+use super::code::{Code, Linked};
+use super::linker::linker;
+use super::store::{Guest, Role};
 use super::{Digest, Fault};
 use crate::config::limits::Limits;
 use crate::own_thread;
@@ -26,20 +27,19 @@ type Settings = (bool, Duration, u64);
 
 /// One component's `prepare`, and what it has made.
 pub struct Preparer {
-    runtime: Arc<Runtime>,
     digest: Digest,
     /// A component need not export `prepare`.
-    export: Option<PreparingPre<Guest<Preparing>>>,
+    export: Option<Linked<PreparingPre<Guest<Preparing>>>>,
     cache: Mutex<Vec<(Weak<Snapshot>, Settings, Prepared)>>,
 }
 
 impl Preparer {
-    pub fn new(
-        runtime: Arc<Runtime>,
-        digest: Digest,
-        export: Option<PreparingPre<Guest<Preparing>>>,
-    ) -> Arc<Self> {
-        Arc::new(Self { runtime, digest, export, cache: Mutex::default() })
+    pub fn new(code: &Arc<Code>) -> Arc<Self> {
+        let export = code.link(|compiled| {
+            let linked = linker::<Preparing>(compiled.engine())?.instantiate_pre(compiled)?;
+            Ok(PreparingPre::new(linked)?)
+        });
+        Arc::new(Self { digest: code.digest, export: export.ok(), cache: Mutex::default() })
     }
 
     /// A failure is kept too, since a second run on the same snapshot would cost as much to fail.
@@ -72,11 +72,16 @@ impl Preparer {
         let (budget, database) = (Budget::for_prepare(&limits), catalog.database.clone());
         let instance = async {
             let Some(export) = &self.export else { return Ok(Vec::new()) };
-            let role = Preparing { shows_source: catalog.shows_source };
-            let mut store = new_store(&self.runtime, self.digest, role, &limits, &budget);
-            let catalog = store.data_mut().table.push(catalog).map_err(wasmtime::Error::from)?;
-            let instance = export.instantiate_async(&mut store).await?;
-            Ok(instance.ivd_mcp_prepare().call_prepare(&mut store, catalog).await?)
+            let (catalog, limits, budget) = (&catalog, &limits, &budget);
+            let run = export.run(limits.prepare_time, |ready| async move {
+                let role = Preparing { shows_source: catalog.shows_source };
+                let mut store = ready.store(role, limits, budget);
+                let catalog = store.data_mut().table.push(catalog.clone());
+                let catalog = catalog.map_err(wasmtime::Error::from)?;
+                let instance = ready.exports.instantiate_async(&mut store).await?;
+                Ok(instance.ivd_mcp_prepare().call_prepare(&mut store, catalog).await?)
+            });
+            run.await
         };
         let (start, component) = (std::time::Instant::now(), self.digest);
         let blobs = budget.enforce(instance).await.inspect_err(|fault| {

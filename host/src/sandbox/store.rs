@@ -1,30 +1,34 @@
 //! The state of one instance, and the limits on it.
 
 use super::budget::Budget;
-use super::engine::Runtime;
+use super::engine::{MAX_CORE_INSTANCES, MAX_MEMORIES, MAX_TABLES};
+use super::output::{Output, Stream, Writer};
 use super::ticker::Ticking;
-use super::{Digest, Fault};
+use super::{Digest, Fault, Reads};
 use crate::config::limits::Limits;
 use ivd_catalog::Blobs;
 use ivd_wit::host::{OpenCatalog, endpoint, query};
+use parking_lot::Mutex;
 use std::sync::Arc;
-use wasmtime::component::ResourceTable;
-use wasmtime::{ResourceLimiter, Store, UpdateDeadline};
-use wasmtime_wasi::clocks::{WasiClocksCtxView, WasiClocksView};
-use wasmtime_wasi::random::{WasiRandomCtx, WasiRandomView};
+use wasmtime::component::{Resource, ResourceTable};
+use wasmtime::{Engine, ResourceLimiter, Store, UpdateDeadline};
+use wasmtime_wasi::cli::WasiCliCtxView;
+use wasmtime_wasi::clocks::WasiClocksCtxView;
+use wasmtime_wasi::filesystem::WasiFilesystemCtxView;
+use wasmtime_wasi::p2::bindings::cli::{stderr, stdout};
+use wasmtime_wasi::random::WasiRandomCtx;
+use wasmtime_wasi::sockets::WasiSocketsCtxView;
 use wasmtime_wasi::{WasiCtx, WasiCtxBuilder};
 use wasmtime_wasi_http::{
     RequestOptions, WasiBody, WasiHttpCtx, WasiHttpCtxView, WasiHttpHooks, WasiHttpView,
 };
+use wasmtime_wasi_io::streams::DynOutputStream;
 
 /// For all the headers of one `fields` resource. MCP needs a few hundred bytes.
 const MAX_HEADER_BYTES: usize = 16 * 1024;
 
 /// One call makes them without a pause, and must not hold up other requests.
 const MAX_RANDOM_BYTES: u64 = 1 << 20;
-
-/// What even an empty line costs of the log's limit.
-const LOG_LINE_BYTES: usize = 100;
 
 /// What an instance is for, which decides what its imports can reach.
 pub trait Role: Send + 'static {
@@ -39,6 +43,16 @@ pub trait Role: Send + 'static {
         catalog: &OpenCatalog,
     ) -> impl Future<Output = wasmtime::Result<Result<Arc<Blobs>, String>>> + Send;
 
+    /// The record of the request that it serves, which all that request's instances share.
+    fn reads(&self) -> Option<&Arc<Reads>> {
+        None
+    }
+
+    /// The plugin's name, for the log.
+    fn plugin(&self) -> Option<&str> {
+        None
+    }
+
     /// By default they are the system's.
     fn set_clocks(_: &mut WasiCtxBuilder) {}
 }
@@ -51,16 +65,18 @@ pub struct Guest<R> {
     max_table_elements: u32,
     table_elements: usize,
     component: Digest,
-    log_bytes_left: Option<usize>,
+    max_log_bytes: usize,
     http: WasiHttpCtx,
     hooks: NoOutgoingRequests,
-    /// Clocks and randomness. It is made on first use, which most guests never get to.
+    /// These two are made on first use, which most guests never get to.
     wasi: Option<Box<WasiCtx>>,
+    output: Option<Arc<Mutex<Output>>>,
     _ticking: Ticking,
 }
 
 pub fn new_store<R: Role>(
-    runtime: &Runtime,
+    engine: &Engine,
+    ticking: Ticking,
     component: Digest,
     role: R,
     limits: &Limits,
@@ -74,16 +90,17 @@ pub fn new_store<R: Role>(
         max_table_elements: limits.table_elements,
         table_elements: 0,
         component,
-        log_bytes_left: Some(limits.log.as_u64() as usize),
+        max_log_bytes: limits.log.as_u64() as usize,
         http: WasiHttpCtx::new(),
         hooks: NoOutgoingRequests,
         wasi: None,
-        _ticking: runtime.ticker.keep_ticking(),
+        output: None,
+        _ticking: ticking,
     };
     guest.table.set_max_capacity(limits.handles as usize);
     guest.http.set_field_size_limit(MAX_HEADER_BYTES);
 
-    let mut store = Store::new(&runtime.engine, guest);
+    let mut store = Store::new(engine, guest);
     store.limiter(|guest| guest);
     store.set_hostcall_fuel(budget.copy as usize);
     // Two, so that the tick under way does not stop a request that has only just begun.
@@ -95,24 +112,64 @@ pub fn new_store<R: Role>(
     store
 }
 
-impl<R> Guest<R> {
+impl<R: Role> Guest<R> {
     pub fn write_log(&mut self, level: endpoint::Level, text: &str) {
-        let Some(left) = self.log_bytes_left else { return };
-        let component = tracing::field::display(self.component);
-        self.log_bytes_left = left.checked_sub(text.len() + LOG_LINE_BYTES);
-        // As a field the text is quoted, so that a guest cannot forge a line.
-        match level {
-            _ if self.log_bytes_left.is_none() => {
-                tracing::warn!(
-                    component,
-                    "the component went over the limit `limits.log`; the rest is dropped"
-                );
-            }
-            endpoint::Level::Debug => tracing::debug!(component, text, "the component says"),
-            endpoint::Level::Info => tracing::info!(component, text, "the component says"),
-            endpoint::Level::Warn => tracing::warn!(component, text, "the component says"),
-            endpoint::Level::Error => tracing::error!(component, text, "the component says"),
-        }
+        self.output().lock().log(level, text);
+    }
+
+    fn output(&mut self) -> &Arc<Mutex<Output>> {
+        self.output.get_or_insert_with(|| {
+            let (plugin, reads) = (self.role.plugin(), self.role.reads());
+            Arc::new(Mutex::new(Output::new(self.component, plugin, reads, self.max_log_bytes)))
+        })
+    }
+
+    fn writer(&mut self, stream: Stream) -> wasmtime::Result<Resource<DynOutputStream>> {
+        let writer: DynOutputStream = Box::new(Writer(Arc::clone(self.output()), stream));
+        Ok(self.table.push(writer)?)
+    }
+
+    /// Notes that it has learned something that the next instance may not.
+    pub fn vary(&self) {
+        self.role.reads().into_iter().for_each(|reads| reads.vary());
+    }
+
+    pub fn clocks(&mut self) -> WasiClocksCtxView<'_> {
+        self.vary();
+        let ctx = self.wasi.get_or_insert_with(new_wasi::<R>).clocks();
+        WasiClocksCtxView { ctx, table: &mut self.table }
+    }
+
+    pub fn random(&mut self) -> &mut WasiRandomCtx {
+        self.vary();
+        self.wasi.get_or_insert_with(new_wasi::<R>).random()
+    }
+
+    pub fn cli(&mut self) -> WasiCliCtxView<'_> {
+        let ctx = self.wasi.get_or_insert_with(new_wasi::<R>).cli();
+        WasiCliCtxView { ctx, table: &mut self.table }
+    }
+
+    pub fn filesystem(&mut self) -> WasiFilesystemCtxView<'_> {
+        let ctx = self.wasi.get_or_insert_with(new_wasi::<R>).filesystem();
+        WasiFilesystemCtxView { ctx, table: &mut self.table }
+    }
+
+    pub fn sockets(&mut self) -> WasiSocketsCtxView<'_> {
+        let ctx = self.wasi.get_or_insert_with(new_wasi::<R>).sockets();
+        WasiSocketsCtxView { ctx, table: &mut self.table }
+    }
+}
+
+impl<R: Role> stdout::Host for Guest<R> {
+    fn get_stdout(&mut self) -> wasmtime::Result<Resource<DynOutputStream>> {
+        self.writer(Stream::Stdout)
+    }
+}
+
+impl<R: Role> stderr::Host for Guest<R> {
+    fn get_stderr(&mut self) -> wasmtime::Result<Resource<DynOutputStream>> {
+        self.writer(Stream::Stderr)
     }
 }
 
@@ -137,6 +194,18 @@ impl<R: Role> ResourceLimiter for Guest<R> {
         let limit = self.max_table_elements.into();
         grow(&mut self.table_elements, desired - current, limit, "table_elements")
     }
+
+    fn instances(&self) -> usize {
+        MAX_CORE_INSTANCES as usize
+    }
+
+    fn tables(&self) -> usize {
+        MAX_TABLES as usize
+    }
+
+    fn memories(&self) -> usize {
+        MAX_MEMORIES as usize
+    }
 }
 
 /// Traps at the limit. A refusal would end as an anonymous abort in the guest's allocator.
@@ -157,26 +226,14 @@ impl<R: Role> WasiHttpView for Guest<R> {
     }
 }
 
-impl<R: Role> WasiClocksView for Guest<R> {
-    fn clocks(&mut self) -> WasiClocksCtxView<'_> {
-        let ctx = self.wasi.get_or_insert_with(new_wasi::<R>).clocks();
-        WasiClocksCtxView { ctx, table: &mut self.table }
-    }
-}
-
-impl<R: Role> WasiRandomView for Guest<R> {
-    fn random(&mut self) -> &mut WasiRandomCtx {
-        self.wasi.get_or_insert_with(new_wasi::<R>).random()
-    }
-}
-
+/// It is given no folder, variable, argument or address.
 fn new_wasi<R: Role>() -> Box<WasiCtx> {
     let mut wasi = WasiCtx::builder();
     R::set_clocks(&mut wasi);
+    wasi.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
     Box::new(wasi.max_random_size(MAX_RANDOM_BYTES).build())
 }
 
-/// `outgoing-handler` is not linked, so this is never asked. The trait wants an answer anyway.
 struct NoOutgoingRequests;
 
 type Io = Box<dyn Future<Output = wasmtime_wasi_http::Result<()>> + Send>;

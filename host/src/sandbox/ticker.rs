@@ -28,14 +28,14 @@ pub struct Ticking(Arc<Shared>);
 
 impl Ticker {
     /// An OS thread, since a guest that spins may be holding every thread of the runtime.
-    pub fn start(engine: &Engine) -> std::io::Result<Self> {
-        let (shared, engine) = (Arc::<Shared>::default(), engine.clone());
+    pub fn start(engines: Vec<Engine>) -> std::io::Result<Self> {
+        let shared = Arc::<Shared>::default();
         let state = Arc::clone(&shared);
         let tick = move || {
             let mut idle_ticks = 0;
             while !state.stopped.load(SeqCst) {
                 thread::sleep(TICK);
-                engine.increment_epoch();
+                engines.iter().for_each(Engine::increment_epoch);
                 idle_ticks = if state.running.load(SeqCst) == 0 { idle_ticks + 1 } else { 0 };
                 if idle_ticks > TICKS_BEFORE_SLEEP {
                     thread::park();

@@ -5,6 +5,7 @@ use super::history::History;
 use super::{Journal, blocking, oci, trust};
 use crate::Config;
 use crate::config::component::{self, Source};
+use crate::replies::Replies;
 use crate::sandbox::{Component, Sandbox};
 use anyhow::Result;
 use parking_lot::Mutex;
@@ -16,6 +17,7 @@ pub struct ComponentLoader {
     pub journal: Arc<Journal>,
     pub settings: component::Component,
     pub max_bytes: u64,
+    pub replies: Replies,
     sandbox: Arc<Sandbox>,
     /// Those still in use, which need not be compiled or index a catalog again.
     compiled: Arc<Mutex<HashMap<Id, Weak<Component>>>>,
@@ -44,6 +46,7 @@ impl ComponentLoader {
             journal: Arc::clone(journal),
             settings: config.component.clone(),
             max_bytes: limits.component_size.as_u64(),
+            replies: Replies::new(limits),
             sandbox,
             compiled,
         }))

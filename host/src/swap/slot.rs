@@ -6,6 +6,7 @@ use super::probation::Probation;
 use super::report::ComponentStatus;
 use crate::config::component::Source;
 use crate::mcp::ReplyKind;
+use crate::replies::Replies;
 use crate::sandbox::{Component, Environment, Fault, Message, Outcome, Reply};
 use arc_swap::ArcSwap;
 use http::HeaderValue;
@@ -72,7 +73,8 @@ impl Slot {
     pub async fn answer(&self, environment: &Arc<Environment>, message: &Message) -> Answer {
         let serving = self.serving.load_full();
         let probation = serving.probation.as_ref().filter(|_| serving.failed().is_none());
-        let answer = ask(serving.in_service(), environment, message).await;
+        let replies = &self.config.loader.replies;
+        let answer = ask(replies, serving.in_service(), environment, message).await;
         let Some(probation) = probation else { return answer };
         probation.count_request();
 
@@ -84,7 +86,7 @@ impl Slot {
         };
         // The tools only read, so asking twice does no harm. Boxed, to keep every request's
         // future small.
-        let second = Box::pin(ask(&probation.previous, environment, message)).await;
+        let second = Box::pin(ask(replies, &probation.previous, environment, message)).await;
         // A request that fails both says nothing about the new one, and must not unseat it.
         let Ok(Reply { kind, .. }) = second.outcome.reply else { return answer };
         if probation.count_fault(fault, rule) {
@@ -115,12 +117,13 @@ impl Slot {
 }
 
 async fn ask(
+    replies: &Replies,
     trusted: &TrustedComponent,
     environment: &Arc<Environment>,
     message: &Message,
 ) -> Answer {
     let component = &trusted.component;
-    let outcome = component.answer(environment, message).await;
+    let outcome = replies.answer(component, environment, message).await;
     let fault = outcome.reply.as_ref().err().map(|fault| {
         let (endpoint, component) = (&environment.endpoint.path, component.digest);
         tracing::error!(endpoint, %component, fault = fault.label(), "the component {fault}");
