@@ -123,7 +123,7 @@ fn the_hosts_work_for_a_guest_counts_against_it_and_huge_names_match_nothing() {
 
 #[test]
 fn nothing_survives_from_one_request_to_the_next() {
-    let server = beside_a_healthy_one("");
+    let server = beside_a_healthy_one("[limits]\nkept_replies = 0");
     for _ in 0..20 {
         assert_eq!(
             server.at("/faulty").text("help_index", json!({"fault": "counts_its_calls"})),

@@ -36,6 +36,7 @@ mod pack;
 mod protocol;
 mod proxies;
 mod result_size;
+mod sandbox;
 mod schema_file;
 mod search;
 mod sqlite;

@@ -92,6 +92,7 @@ impl Endpoint {
         let envelope = Envelope::read(&message.body);
         let tool = envelope.tool();
         let (mut database, mut tables, mut component) = (None, None, None);
+        let mut was_kept = false;
 
         let (response, outcome) = if self.config().tools.is_some()
             && let Some(refusal) = envelope.refuse_if_unclear()
@@ -103,7 +104,7 @@ impl Endpoint {
         } else if let Some(_permit) = self.admit().await {
             let answer = self.slot.answer(&self.environment, message).await;
             (database, tables) = (answer.outcome.database, answer.outcome.tables);
-            component = Some(answer.component);
+            (component, was_kept) = (Some(answer.component), answer.outcome.was_kept);
             if let Some(fault) = answer.fault {
                 self.meter.count_fault(fault);
             }
@@ -136,6 +137,7 @@ impl Endpoint {
             tables = tables.as_deref(),
             us = took.as_micros() as u64,
             outcome = outcome.label(),
+            kept = was_kept.then_some(true),
             component = component.as_ref().and_then(|digest| digest.to_str().ok()),
             traceparent = traceparent(message, &envelope).as_deref().map(clip),
             "call",
@@ -143,6 +145,7 @@ impl Endpoint {
         telemetry::note([
             ("ivd_mcp.outcome", Some(outcome.label())),
             ("ivd_mcp.database", database.as_deref()),
+            ("ivd_mcp.tables", tables.as_deref()),
             ("ivd_mcp.component", component.as_ref().and_then(|digest| digest.to_str().ok())),
         ]);
         let (mut head, body) = response.into_parts();

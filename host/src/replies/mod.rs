@@ -123,7 +123,8 @@ impl Kept {
         *response.headers_mut() = self.headers.clone();
         let is_reusable = matches!(self.audience, Audience::AnyId(_));
         let reply = Ok(Reply { response, kind: ReplyKind::Ok, is_reusable });
-        Some(Outcome { reply, database: self.database.clone(), tables: self.tables.clone() })
+        let (database, tables) = (self.database.clone(), self.tables.clone());
+        Some(Outcome { reply, database, tables, was_kept: true })
     }
 }
 

@@ -42,6 +42,8 @@ pub struct Outcome {
     pub database: Option<String>,
     /// The tables that it read, as the log names them.
     pub tables: Option<Arc<str>>,
+    /// Whether it is that of an earlier instance.
+    pub was_kept: bool,
 }
 
 type Head = Result<Response<HyperOutgoingBody>, ErrorCode>;
@@ -96,7 +98,7 @@ impl Component {
             true => Err(Fault::BadReply("gave no answer to a request")),
             false => Ok(reply),
         });
-        Outcome { reply, database: reads.database(), tables: reads.tables() }
+        Outcome { reply, database: reads.database(), tables: reads.tables(), was_kept: false }
     }
 
     /// Whether a guest would read the same now. It revalidates and waits as the guest would, and

@@ -1,6 +1,7 @@
 //! Each way to misbehave.
 
 use crate::Reply;
+use crate::wasi::*;
 use ivd_wit::guest::{endpoint, query};
 use std::hint::black_box;
 use wasip2::http::types::{Fields, OutgoingResponse, ResponseOutparam};
@@ -28,7 +29,15 @@ pub const ALL: &[(&str, Fault)] = by_name![
     tells_what_prepare_learned,
     keeps_the_host_busy,
     passes_huge_names,
-    counts_its_calls
+    counts_its_calls,
+    tells_its_surroundings,
+    calls_the_test,
+    prints_lines,
+    floods_its_output,
+    exits_early,
+    tells_the_time,
+    throws_dice,
+    repeats_its_request
 ];
 
 fn spins_forever(_: Reply) {

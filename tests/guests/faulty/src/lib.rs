@@ -4,6 +4,7 @@
 #![allow(unsafe_code, reason = "generated bindings")]
 
 mod faults;
+mod wasi;
 
 use ivd_wit::guest::{endpoint, prepare, query};
 use wasip2::clocks::{monotonic_clock, wall_clock};
@@ -22,7 +23,12 @@ impl wasip2::exports::http::incoming_handler::Guest for Faulty {
         let message = read(&request);
         let orders = endpoint::instructions().unwrap_or_default() + &message;
         let id = message.split_once(r#""id":"#).and_then(|(_, rest)| rest.split([',', '}']).next());
-        let reply = Reply { outparam, id: id.unwrap_or("null").to_owned(), request };
+        let reply = Reply {
+            outparam,
+            id: id.unwrap_or("null").to_owned(),
+            request,
+            message: message.clone(),
+        };
         match faults::ALL.iter().find(|(name, _)| orders.contains(name)) {
             Some((_, fault)) => fault(reply),
             None if message.contains(r#""initialize""#) => reply.result(INITIALIZE),
@@ -58,6 +64,7 @@ struct Reply {
     outparam: ResponseOutparam,
     id: String,
     request: IncomingRequest,
+    message: String,
 }
 
 impl Reply {
