@@ -18,6 +18,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 type Section = fn(&Bench) -> Result<String>;
 
+/// The line of a config that makes each call run its tool.
+pub const UNCACHED: &str = "limits.kept_replies = 0";
+
 /// Each has its place in docs/performance.md, under the same name.
 const SECTIONS: &[(&str, Section)] = &[
     ("peers", peers::run),
@@ -105,8 +108,16 @@ impl Bench {
         self.folder.path().join(format!("{}-{name}", MADE.fetch_add(1, Ordering::Relaxed)))
     }
 
-    /// The binary, with a compile cache that starts empty in each run.
+    /// The binary, with a cache that starts empty in each run. It waits for optimised code, so
+    /// that no figure is taken on quick code, or beside the optimiser.
     pub fn command(&self) -> Command {
+        let mut command = self.tiered_command();
+        command.env("IVD_MCP_COMPILER", "cranelift");
+        command
+    }
+
+    /// As [`Self::command`], but it compiles as it does for users: quick code first.
+    pub fn tiered_command(&self) -> Command {
         let mut command = Command::new(&self.binary);
         command.env("IVD_MCP_CACHE", self.folder.path().join("cache"));
         command
@@ -114,9 +125,12 @@ impl Bench {
 
     /// Serves a config on a free port.
     pub fn serve(&self, config: &str) -> Result<Server> {
+        self.serve_with(self.command(), config)
+    }
+
+    pub fn serve_with(&self, mut command: Command, config: &str) -> Result<Server> {
         let file = self.path("ivd.toml");
         std::fs::write(&file, config)?;
-        let mut command = self.command();
         command.args(["serve", "--listen", "127.0.0.1:0", "--config"]).arg(file);
         Server::start(&mut command, &self.path("log"))
     }

@@ -38,7 +38,8 @@ fn measure(bench: &Bench, tables: usize, table: &mut Table) -> Result<Duration> 
     let packing = start.elapsed();
 
     let server = bench.serve(&format!(
-        "[component]\npath = '{}'\n[limits]\ncomponent_size = '1GiB'\nmemory = '1GiB'",
+        "[component]\npath = '{}'\n[limits]\ncomponent_size = '1GiB'\nmemory = '1GiB'\n\
+         kept_replies = 0",
         file.display()
     ))?;
     let describe = |name: String| Call {

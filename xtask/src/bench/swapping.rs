@@ -1,7 +1,7 @@
-//! Swaps by the watched file: how soon the new component answers, and what many swaps cost.
+//! How soon a component answers that is new to the server, and what many swaps cost.
 
-use super::Bench;
-use super::report::{Table, count, megabytes, percentile, time, verdict};
+use super::report::{Table, count, megabytes, percentile, time};
+use super::{Bench, UNCACHED};
 use anyhow::{Context, Result, anyhow, ensure};
 use ivd_testbed::{Endpoint, Server, generated, process};
 use serde_json::json;
@@ -24,8 +24,7 @@ const MARK: &str = "references_in";
 /// After a swap, the host saves its history. The next is not to be charged for that.
 const SAVING_TIME: Duration = Duration::from_millis(100);
 
-const COLD_AIM: Duration = Duration::from_secs(1);
-const CACHED_AIM: Duration = Duration::from_millis(50);
+const FIRST_STARTS: usize = 5;
 
 /// A server whose component is changed through its file.
 struct Stage {
@@ -38,29 +37,31 @@ struct Stage {
 }
 
 pub fn run(bench: &Bench) -> Result<String> {
-    let mut times = Table::new(&["From file to first reply", "Tables", "Median", "Slowest", "Aim"]);
-    let mut row = |case: &str, tables: usize, samples: &mut [Duration], aim: Option<Duration>| {
-        let (median, slowest) = (percentile(samples, 0.5), percentile(samples, 1.0));
-        let aim = aim
-            .map_or("none".to_owned(), |aim| format!("{}: {}", time(aim), verdict(median < aim)));
-        times.row(&[&case, &count(tables as u64), &time(median), &time(slowest), &aim]);
+    let mut times = Table::new(&["Until the first reply", "Median", "Slowest"]);
+    let mut row = |case: &str, samples: &mut [Duration]| {
+        times.row(&[&case, &time(percentile(samples, 0.5)), &time(percentile(samples, 1.0))]);
     };
+    let starts = (0..bench.scaled(FIRST_STARTS)).map(|_| first_start(bench));
+    row("A first start of the demo, with an empty cache", &mut starts.collect::<Result<Vec<_>>>()?);
+    let mut optimising = Vec::new();
     let mut endurance = String::new();
     for (round, tables) in TABLES.map(|tables| bench.scaled(tables)).into_iter().enumerate() {
         // Each round has variants of its own, which no cache has seen.
         let first = round * (VARIANTS + 1);
         let stage = Stage::new(bench, tables, first)?;
-        let mut variants = (first + 1..).take(VARIANTS).cycle();
+        let (variants, mut cold) = (first + 1..first + 1 + bench.scaled(VARIANTS).max(2), vec![]);
+        for variant in variants.clone() {
+            cold.push(stage.swap(variant)?);
+            optimising.push(stage.await_optimised(variant)?);
+        }
+        let mut variants = variants.cycle();
         let mut swaps = |count: usize| -> Result<Vec<Duration>> {
             variants.by_ref().take(count).map(|variant| stage.swap(variant)).collect()
         };
-        row("cold, idle server", tables, &mut swaps(VARIANTS)?, Some(COLD_AIM));
-        row(
-            "cached, idle server",
-            tables,
-            &mut swaps(bench.scaled(SWAPS) / 10 + 1)?,
-            Some(CACHED_AIM),
-        );
+        let size = count(tables as u64);
+        row(&format!("A swap to a new file, {size} tables"), &mut cold);
+        let mut cached = swaps(bench.scaled(SWAPS) / 10 + 1)?;
+        row(&format!("A swap to a file that was compiled before, {size} tables"), &mut cached);
         if round + 1 < TABLES.len() {
             continue;
         }
@@ -72,19 +73,34 @@ pub fn run(bench: &Bench) -> Result<String> {
             samples.extend(swaps(total - early)?);
             Ok((samples, before, stage.resident_bytes()?))
         })?;
-        row(&format!("cached, {CONNECTIONS} busy connections"), tables, &mut samples, None);
-        let growth = (after as f64 / before as f64 - 1.0) * 100.0;
+        row(&format!("The same, under {CONNECTIONS} busy connections"), &mut samples);
         endurance = format!(
             "{total} swaps under {CONNECTIONS} busy connections: none of {} requests was lost, and each \
              reply was whole and from the component that its header named. Resident memory was {} \
-             after {early} swaps and {} after {total}: {growth:+.1}%, where the aim is within 10% ({}).",
+             after {early} swaps and {} after {total}.",
             count(requests),
             megabytes(before),
             megabytes(after),
-            verdict(growth.abs() <= 10.0),
         );
     }
-    Ok(format!("{times}\n{endurance}"))
+    let optimising = time(percentile(&mut optimising, 0.5));
+    Ok(format!(
+        "{times}\nOptimised code takes over {optimising} after a new file's first reply.\n\n{endurance}"
+    ))
+}
+
+/// From the start of the process to its first answer.
+fn first_start(bench: &Bench) -> Result<Duration> {
+    let mut command = bench.tiered_command();
+    command.env("IVD_MCP_CACHE", bench.path("cache")).args(["demo", "--listen", "127.0.0.1:0"]);
+    let start = Instant::now();
+    let mut server = Server::start(&mut command, &bench.path("log"))?;
+    ensure!(server.describe("FATURA")["found"] == true, "the demo has no FATURA");
+    let took = start.elapsed();
+    // So that it removes its database.
+    server.process.signal("TERM")?;
+    server.process.wait()?;
+    Ok(took)
 }
 
 impl Stage {
@@ -94,15 +110,26 @@ impl Stage {
         let built_in = fs::read(&file)?;
         fs::write(&file, marked(&built_in, variant)?)?;
         let url = bench.sqlite(tables)?;
-        let config =
-            format!("[component]\npath = {file:?}\n[[database]]\nname = 'DB'\nurl = {url:?}");
-        let server = bench.serve(&config)?;
+        let config = format!(
+            "{UNCACHED}\n[component]\npath = {file:?}\n[[database]]\nname = 'DB'\nurl = {url:?}"
+        );
+        let server = bench.serve_with(bench.tiered_command(), &config)?;
         let table = generated::table_name(1);
         let message = Endpoint::tool_message("ivd__describe_table", json!({"table": table}));
         let stage = Self { server, file, built_in, message, headers: Default::default() };
         // Waits for the catalog, whose first load is no part of a swap.
         stage.ask(&stage.server)?;
+        stage.await_optimised(variant)?;
         Ok(stage)
+    }
+
+    /// The time from a new variant's first reply until its optimised code serves.
+    fn await_optimised(&self, variant: usize) -> Result<Duration> {
+        let start = Instant::now();
+        let component = self.headers[variant].get().context("it has not answered")?;
+        let line = format!("optimised the code component={component}");
+        process::wait_for(&line, || self.server.process.log().contains(&line).then_some(()))?;
+        Ok(SAVING_TIME + start.elapsed())
     }
 
     /// Gives the variant that answered. A reply that is lost, cut or mixed is an error.

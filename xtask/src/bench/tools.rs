@@ -1,8 +1,8 @@
 //! What each tool costs, what one costly caller does to the others, and how soon a start answers.
 
-use super::Bench;
 use super::load::{Call, Load};
 use super::report::{Table, percentile, time, verdict};
+use super::{Bench, UNCACHED};
 use anyhow::Result;
 use ivd_testbed::generated::{last_column, parent, table_name};
 use ivd_testbed::{Server, process};
@@ -16,7 +16,8 @@ const STARTS: usize = 9;
 
 pub fn run(bench: &Bench) -> Result<String> {
     let tables = bench.scaled(2000);
-    let server = bench.serve(&format!("[[database]]\nurl = '{}'", bench.sqlite(tables)?))?;
+    let url = bench.sqlite(tables)?;
+    let server = bench.serve(&format!("{UNCACHED}\n[[database]]\nurl = '{url}'"))?;
     let (each, neighbours) =
         (each_tool(bench, &server, tables)?, costly_callers(bench, &server, tables)?);
     Ok(format!("{each}\n{neighbours}\n{}", warm_start(bench)?))

@@ -1,7 +1,7 @@
 //! The servers that are compared, each set up at its best for the work.
 
-use crate::bench::Bench;
 use crate::bench::load::Call;
+use crate::bench::{Bench, UNCACHED};
 use anyhow::{Context, Result};
 use ivd_testbed::databases::{Database, ServedDatabase};
 use ivd_testbed::process::{Daemon, free_port, output};
@@ -32,33 +32,42 @@ pub struct Contender {
 }
 
 pub const OURS: Contender = Contender {
-    name: "ivd-mcp",
+    name: "ivd-mcp, repeated calls",
     is_peer: false,
-    command: |bench, database, port| ours(bench, database, port, ""),
+    command: |bench, database, port| ours(bench, database, port, "", ""),
     describe: |name| ("ivd__describe_table", json!({"table": name})),
     search: Some(|text| ("ivd__search_objects", json!({"text": text}))),
 };
 
-pub const ALL: &[Contender] = &[
-    OURS,
+pub const OURS_UNCACHED: Contender = Contender {
+    name: "ivd-mcp, uncached",
+    command: |bench, database, port| ours(bench, database, port, UNCACHED, ""),
+    ..OURS
+};
+
+/// The fastest of the peers.
+pub const TOOLBOX: Contender = Contender {
+    name: "MCP Toolbox 1.15, tuned SQL",
+    is_peer: true,
+    command: toolbox,
+    describe: |name| ("describe", json!({"name": name})),
+    search: Some(|text| ("search", json!({"text": text}))),
+};
+
+/// Those that the ratios are of, which alone are tried on the large catalog too.
+pub const MAIN: &[Contender] = &[OURS, OURS_UNCACHED, TOOLBOX];
+
+pub const OTHERS: &[Contender] = &[
     Contender {
-        name: "ivd-mcp, `max_age = 0`",
-        command: |bench, database, port| ours(bench, database, port, "max_age = 0"),
+        name: "ivd-mcp, uncached, `max_age = 0`",
+        command: |bench, database, port| ours(bench, database, port, UNCACHED, "max_age = 0"),
         ..OURS
     },
     Contender {
         name: "MCP Toolbox 1.15, own tool",
-        is_peer: true,
-        command: toolbox,
         describe: |name| ("list_tables", json!({"table_names": name})),
         search: None,
-    },
-    Contender {
-        name: "MCP Toolbox 1.15, tuned SQL",
-        is_peer: true,
-        command: toolbox,
-        describe: |name| ("describe", json!({"name": name})),
-        search: Some(|text| ("search", json!({"text": text}))),
+        ..TOOLBOX
     },
     Contender {
         name: "DBHub 2.1",
@@ -131,12 +140,17 @@ impl Contender {
     }
 }
 
-fn ours(bench: &Bench, database: &ServedDatabase, port: u16, keys: &str) -> Result<Command> {
+/// `keys` go at the top of the config, and `record_keys` in its record.
+fn ours(
+    bench: &Bench,
+    database: &ServedDatabase,
+    port: u16,
+    keys: &str,
+    record_keys: &str,
+) -> Result<Command> {
     let config = bench.path("ivd.toml");
-    std::fs::write(
-        &config,
-        format!("listen = '127.0.0.1:{port}'\n[[database]]\nurl = '{}'\n{keys}", database.url()),
-    )?;
+    let record = format!("[[database]]\nurl = '{}'\n{record_keys}", database.url());
+    std::fs::write(&config, format!("listen = '127.0.0.1:{port}'\n{keys}\n{record}"))?;
     // So that the compile cache is warm, as on every start but the first.
     output(bench.command().args(["call", "help_index"]))?;
     let mut command = bench.command();
