@@ -59,3 +59,17 @@ impl Table {
         crate::names::position(self.columns.iter().map(|column| column.name.as_str()), name)
     }
 }
+
+impl Index {
+    /// A copy that outlives the snapshot.
+    pub fn thaw(&self) -> crate::model::Index {
+        rkyv::deserialize::<_, Panic>(self).always_ok()
+    }
+}
+
+impl Trigger {
+    /// A copy that outlives the snapshot.
+    pub fn thaw(&self) -> crate::model::Trigger {
+        rkyv::deserialize::<_, Panic>(self).always_ok()
+    }
+}

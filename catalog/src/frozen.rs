@@ -35,7 +35,15 @@ impl<T: Archive> Frozen<T> {
     where
         T: for<'a> Serialize<HighSerializer<Vec<u8>, ArenaHandle<'a>, BoxedError>>,
     {
-        let bytes = to_bytes_in::<_, BoxedError>(value, Vec::new()).map_err(|_| TooLarge)?;
+        Self::after(Vec::new(), value)
+    }
+
+    /// Freezes a value whose first parts are in `bytes` already.
+    pub(crate) fn after(bytes: Vec<u8>, value: &T) -> Result<Self, TooLarge>
+    where
+        T: for<'a> Serialize<HighSerializer<Vec<u8>, ArenaHandle<'a>, BoxedError>>,
+    {
+        let bytes = to_bytes_in::<_, BoxedError>(value, bytes).map_err(|_| TooLarge)?;
         if bytes.len() > MAX_BYTES {
             return Err(TooLarge);
         }

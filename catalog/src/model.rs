@@ -32,7 +32,7 @@ pub const WHEN: &str = "WHEN";
 // Every type here is ordered, so that rows which tie on their keys still sort one way.
 macro_rules! model {
     ($($item:item)*) => {$(
-        #[derive(Archive, Serialize, Deserialize, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        #[derive(Archive, Serialize, Deserialize, Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         $item
     )*};
 }
@@ -81,7 +81,6 @@ model! {
         pub substituted: bool,
     }
 
-    #[derive(Hash)]
     pub enum Value {
         Text(String),
         Number(String),

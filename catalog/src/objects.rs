@@ -1,8 +1,10 @@
 //! The list of objects that search goes through.
 
-use crate::model::{COLUMN, Listing, Object, TABLE, Table, is_view};
+use crate::drafts::WrittenColumns;
+use crate::model::{COLUMN, Field, Listing, Object, TABLE, Table, is_view};
 use crate::names::same;
 use crate::parts::SHADOW_TABLE;
+use crate::texts::{TextId, Texts};
 use crate::{Catalog, TableFinder};
 use rkyv::{Archive, Serialize};
 use std::collections::HashSet;
@@ -27,48 +29,123 @@ pub(crate) struct Place {
     pub table: Option<u32>,
 }
 
-/// Takes the catalog's list, or makes one, and returns it in rank order. It has a row for every
-/// table and column, though not each of those is listed.
-pub(crate) fn rank(catalog: &mut Catalog, finder: &TableFinder) -> Vec<(Place, Object)> {
-    let mut rows = match catalog.objects.take() {
-        Some(given) => complete(given, &catalog.tables, finder),
-        None => {
-            let own = tables_and_columns(&catalog.tables, Listing::Listed, |_, _| true);
-            let others =
-                other_objects(catalog).map(|row| (place(&row, &catalog.tables, finder), row));
-            own.into_iter().chain(others).collect()
-        }
-    };
-    let system_tables: HashSet<u32> = rows
-        .iter()
-        .filter(|(place, row)| place.class == Class::Table && row.listing == Listing::System)
-        .filter_map(|(place, _)| place.table)
-        .collect();
-    let is_ivd = |name: &str| name.get(..IVD_PREFIX.len()).is_some_and(|it| same(it, IVD_PREFIX));
-    for (place, row) in &mut rows {
-        let of_system = place.table.is_some_and(|table| system_tables.contains(&table));
-        if of_system || is_ivd(&row.name) || row.parent.as_deref().is_some_and(is_ivd) {
-            row.listing = Listing::System;
-        }
-    }
-    rows.sort_unstable_by(|a, b| (a.0.class, &a.1).cmp(&(b.0.class, &b.1)));
-    // A function's overloads are one object.
-    rows.dedup_by(|(_, a), (_, b)| (&a.name, &a.parent, &a.kind) == (&b.name, &b.parent, &b.kind));
-    rows
+/// An [`Object`] and its place, in a quarter of the room: there is one for each column.
+pub(crate) struct Row {
+    pub place: Place,
+    pub name: TextId,
+    pub parent: Option<TextId>,
+    pub kind: TextId,
+    pub listing: Listing,
+    pub schema: Option<TextId>,
+    pub description: Option<TextId>,
+    /// A position in [`Ranked::extras`].
+    pub extra: u32,
 }
 
-fn complete(given: Vec<Object>, tables: &[Table], finder: &TableFinder) -> Vec<(Place, Object)> {
-    let mut rows: Vec<_> =
-        given.into_iter().map(|row| (place(&row, tables, finder), row)).collect();
-    let present: HashSet<(Class, u32, &str)> = rows
-        .iter()
-        .filter_map(|(place, row)| Some((place.class, place.table?, row.name.as_str())))
-        .collect();
-    let missing = tables_and_columns(tables, Listing::Unlisted, |place, name| {
-        place.table.is_some_and(|table| !present.contains(&(place.class, table, name)))
-    });
-    rows.extend(missing);
-    rows
+pub(crate) struct Ranked {
+    pub rows: Vec<Row>,
+    /// The first is empty.
+    pub extras: Vec<Vec<Field>>,
+}
+
+/// Takes the catalog's list, or makes one, and returns it in rank order. It has a row for every
+/// table and column, though not each of those is listed.
+pub(crate) fn rank(
+    catalog: &mut Catalog,
+    columns: &[WrittenColumns],
+    finder: &TableFinder,
+    texts: &mut Texts,
+) -> Ranked {
+    let own: usize = columns.iter().map(|it| 1 + it.texts.len()).sum();
+    let (given, listing, room) = match catalog.objects.take() {
+        Some(given) => (given, Listing::Unlisted, 0),
+        None => (other_objects(catalog).collect(), Listing::Listed, own),
+    };
+    let mut list =
+        Ranked { rows: Vec::with_capacity(room + given.len()), extras: vec![Vec::new()] };
+    for object in given {
+        list.add(place(&object, &catalog.tables, finder), object, texts);
+    }
+    list.add_tables(&catalog.tables, columns, listing, texts);
+    list.mark_system(texts);
+    list.sort(texts);
+    list
+}
+
+impl Ranked {
+    fn add(&mut self, place: Place, object: Object, texts: &mut Texts) {
+        let extra = if object.extra.is_empty() { 0 } else { self.extras.len() as u32 };
+        self.extras.extend((extra > 0).then_some(object.extra));
+        self.rows.push(Row {
+            place,
+            name: texts.add(&object.name),
+            parent: texts.add_optional(object.parent.as_ref()),
+            kind: texts.add(&object.kind),
+            listing: object.listing,
+            schema: texts.add_optional(object.schema.as_ref()),
+            description: texts.add_optional(object.description.as_ref()),
+            extra,
+        });
+    }
+
+    /// Adds tables and columns. As unlisted, only those that the list lacks.
+    fn add_tables(
+        &mut self,
+        tables: &[Table],
+        columns: &[WrittenColumns],
+        listing: Listing,
+        texts: &mut Texts,
+    ) {
+        let given = self.rows.iter().filter(|_| listing == Listing::Unlisted);
+        let present: HashSet<_> =
+            given.filter_map(|row| Some((row.place.class, row.place.table?, row.name))).collect();
+        let column = texts.add(COLUMN);
+        for (id, (table, columns)) in (0..).zip(tables.iter().zip(columns)) {
+            let mut add = |class, kind, name, parent, description| {
+                if !present.contains(&(class, id, name)) {
+                    let (place, schema, extra) = (Place { class, table: Some(id) }, None, 0);
+                    let row =
+                        Row { place, name, parent, kind, listing, schema, description, extra };
+                    self.rows.push(row);
+                }
+            };
+            let (name, about) = (texts.add(&table.name), table.description.as_ref());
+            add(Class::Table, texts.add(&table.kind), name, None, texts.add_optional(about));
+            for (own_name, description) in &columns.texts {
+                add(Class::Column, column, *own_name, Some(name), *description);
+            }
+        }
+    }
+
+    fn mark_system(&mut self, texts: &Texts) {
+        let is_system =
+            |row: &&Row| row.place.class == Class::Table && row.listing == Listing::System;
+        let system_tables: HashSet<u32> =
+            self.rows.iter().filter(is_system).filter_map(|row| row.place.table).collect();
+        let is_ivd = |name: TextId| {
+            texts[name].get(..IVD_PREFIX.len()).is_some_and(|it| same(it, IVD_PREFIX))
+        };
+        for row in &mut self.rows {
+            let of_system = row.place.table.is_some_and(|table| system_tables.contains(&table));
+            if of_system || is_ivd(row.name) || row.parent.is_some_and(is_ivd) {
+                row.listing = Listing::System;
+            }
+        }
+    }
+
+    /// By class, and then as [`Object`]s sort.
+    fn sort(&mut self, texts: &Texts) {
+        let (rank, extras) = (&texts.ranks(), &self.extras);
+        let head = |it: &Row| (it.place.class, rank(it.name), it.parent.map(rank));
+        let tail = |it: &Row| {
+            let about = (it.schema.map(rank), it.description.map(rank));
+            (rank(it.kind), it.listing, about, &extras[it.extra as usize])
+        };
+        self.rows
+            .sort_unstable_by(|a, b| head(a).cmp(&head(b)).then_with(|| tail(a).cmp(&tail(b))));
+        // A function's overloads are one object.
+        self.rows.dedup_by_key(|row| (row.name, row.parent, row.kind));
+    }
 }
 
 fn place(row: &Object, tables: &[Table], finder: &TableFinder) -> Place {
@@ -91,27 +168,6 @@ fn object(kind: &str, name: &str, parent: Option<&String>, about: &Option<String
         description: about.clone(),
         ..Object::default()
     }
-}
-
-fn tables_and_columns(
-    tables: &[Table],
-    listing: Listing,
-    wanted: impl Fn(Place, &str) -> bool,
-) -> Vec<(Place, Object)> {
-    let mut rows = Vec::new();
-    for (id, table) in (0..).zip(tables) {
-        let mut add = |class, kind: &str, name: &str, parent, description| {
-            let place = Place { class, table: Some(id) };
-            if wanted(place, name) {
-                rows.push((place, Object { listing, ..object(kind, name, parent, description) }));
-            }
-        };
-        add(Class::Table, &table.kind, &table.name, None, &table.description);
-        for column in &table.columns {
-            add(Class::Column, COLUMN, &column.name, Some(&table.name), &column.description);
-        }
-    }
-    rows
 }
 
 fn other_objects(catalog: &Catalog) -> impl Iterator<Item = Object> {

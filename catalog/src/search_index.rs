@@ -1,10 +1,14 @@
 //! What a snapshot stores for searches.
 
+use crate::TooLarge;
+use crate::block::{Block, List};
 use crate::codes::{self, CodeList};
-use crate::model::{Listing, Object, Table};
+use crate::model::{Listing, Table};
 use crate::names::fold_accents;
-use crate::objects::{Class, Place};
+use crate::objects::{ArchivedPlace, Class, Row};
 use crate::text_index::TextIndex;
+use crate::texts::Texts;
+use rkyv::string::ArchivedString;
 use rkyv::{Archive, Serialize};
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -15,8 +19,8 @@ const ENGINE_CODES: &str = "values";
 /// Objects go by their position in the catalog's ranked list.
 #[derive(Archive, Serialize)]
 pub(crate) struct SearchIndex {
-    pub places: Vec<Place>,
-    pub folded_names: Vec<String>,
+    pub places: List<ArchivedPlace>,
+    pub folded_names: List<ArchivedString>,
     pub names: TextIndex,
     pub descriptions: TextIndex,
     /// Each distinct name and value, sorted.
@@ -32,44 +36,52 @@ pub(crate) struct AttributeUse {
 }
 
 impl SearchIndex {
-    pub(crate) fn new(
-        places: Vec<Place>,
-        objects: &[Object],
+    pub(crate) fn write(
+        objects: &[Row],
         tables: &[Table],
         codes: &[Vec<CodeList>],
-    ) -> Self {
+        texts: &mut Texts,
+        block: &mut Block,
+    ) -> Result<Self, TooLarge> {
+        let mut folded = Vec::with_capacity(objects.len());
+        for namesakes in objects.chunk_by(|a, b| a.name == b.name) {
+            let name = fold_accents(&texts[namesakes[0].name]);
+            folded.extend(std::iter::repeat_n(texts.add(&name), namesakes.len()));
+        }
+        texts.write(block);
+        let texts = &*texts;
         let listed = || (0..).zip(objects).filter(|(_, row)| row.listing == Listing::Listed);
-        let attributes = attribute_uses(&places, objects, tables, codes);
+        let attributes = attribute_uses(objects, tables, codes, texts);
         let attribute_texts = (0..).zip(&attributes).flat_map(|(id, row)| {
             std::iter::once(&row.name).chain(&row.value).map(move |text| (id, text.as_str()))
         });
-        Self {
-            places,
-            folded_names: objects.iter().map(|row| fold_accents(&row.name)).collect(),
-            names: TextIndex::new(listed().map(|(id, row)| (id, row.name.as_str()))),
+        Ok(Self {
+            places: block.add_each(objects.iter().map(|row| row.place))?,
+            folded_names: block.add_each(folded.into_iter().map(|id| texts.written(id)))?,
+            names: TextIndex::new(listed().map(|(id, row)| (id, &texts[row.name]))),
             descriptions: TextIndex::new(
-                listed().filter_map(|(id, row)| Some((id, row.description.as_deref()?))),
+                listed().filter_map(|(id, row)| Some((id, &texts[row.description?]))),
             ),
             attribute_texts: TextIndex::new(attribute_texts),
             attributes,
-        }
+        })
     }
 }
 
 fn attribute_uses(
-    places: &[Place],
-    objects: &[Object],
+    objects: &[Row],
     tables: &[Table],
     codes: &[Vec<CodeList>],
+    texts: &Texts,
 ) -> Vec<AttributeUse> {
     let has_any = |table: usize| !tables[table].attributes.is_empty() || !codes[table].is_empty();
     let mut owners: HashMap<(u32, Option<&str>), u32> = HashMap::new();
-    for (id, (place, row)) in (0..).zip(places.iter().zip(objects)) {
-        let table = place.table.filter(|table| has_any(*table as usize));
-        match (table, place.class) {
+    for (id, row) in (0..).zip(objects) {
+        let table = row.place.table.filter(|table| has_any(*table as usize));
+        match (table, row.place.class) {
             _ if row.listing == Listing::System => None,
             (Some(table), Class::Table) => owners.insert((table, None), id),
-            (Some(table), Class::Column) => owners.insert((table, Some(&row.name)), id),
+            (Some(table), Class::Column) => owners.insert((table, Some(&texts[row.name])), id),
             _ => None,
         };
     }

@@ -1,18 +1,26 @@
 //! A catalog with its indexes.
 
+use crate::block::Block;
 use crate::codes::{self, CodeList};
 use crate::declarations::{self, Declarations};
+use crate::drafts::{CatalogDraft, WrittenColumns};
 use crate::mentions::Mentions;
 use crate::name_index::NameIndex;
 use crate::names::{Likeness, Pattern};
 use crate::parts::PARTITION;
 use crate::search_index::SearchIndex;
 use crate::supplement::ArchivedSupplement;
+use crate::texts::Texts;
 use crate::{
     Catalog, Frozen, Page, Supplement, TableFinder, TooLarge, Window, archived, objects, order,
 };
 use rkyv::rancor::{Panic, ResultExt};
 use rkyv::{Archive, Serialize};
+
+/// Somewhat under twice the least that each takes, so that the block seldom has to grow and can
+/// shrink in place.
+const ROOM_PER_TABLE: usize = 800;
+const ROOM_PER_COLUMN: usize = 260;
 
 /// An indexed catalog in one block of bytes. Equal catalogs give equal bytes.
 pub type Snapshot = Frozen<Indexed>;
@@ -23,7 +31,7 @@ pub type SnapshotRef = ArchivedIndexed;
 /// What a [`Snapshot`] holds.
 #[derive(Archive, Serialize)]
 pub struct Indexed {
-    pub(crate) catalog: Catalog,
+    pub(crate) catalog: CatalogDraft,
     supplement: Supplement,
     pub(crate) table_names: NameIndex,
     pub(crate) declared: Vec<Declarations>,
@@ -59,26 +67,37 @@ impl Snapshot {
         order::sort(&mut catalog);
         supplement.sort();
         let finder = TableFinder::new(&catalog.tables)?;
-        let (places, ranked): (_, Vec<_>) =
-            objects::rank(&mut catalog, &finder).into_iter().unzip();
         let codes = codes::index(&catalog);
-        let search = SearchIndex::new(places, &ranked, &catalog.tables, &codes);
-        catalog.objects = Some(ranked);
+        let declared = declarations::index(&catalog.tables, &finder);
+        let column_count: usize = catalog.tables.iter().map(|table| table.columns.len()).sum();
+
+        // Columns are most of a catalog, so they are written and freed before more is built.
+        let room = catalog.tables.len() * ROOM_PER_TABLE + column_count * ROOM_PER_COLUMN;
+        let (mut block, mut texts) = (Block::with_capacity(room), Texts::default());
+        let columns = catalog.tables.iter_mut().map(|table| {
+            WrittenColumns::write(std::mem::take(&mut table.columns), &mut texts, &mut block)
+        });
+        let columns = columns.collect::<Result<Vec<_>, _>>()?;
+
+        let ranked = objects::rank(&mut catalog, &columns, &finder, &mut texts);
+        let search =
+            SearchIndex::write(&ranked.rows, &catalog.tables, &codes, &mut texts, &mut block)?;
         let object_names = (catalog.routines.iter().map(|it| (&*it.name, it.schema.as_deref())))
             .chain(catalog.triggers.iter().map(|it| (&*it.name, None)))
             .chain(catalog.indexes.iter().map(|it| (&*it.name, None)))
             .chain(catalog.definitions.iter().map(|it| (&*it.name, it.schema.as_deref())));
-        Self::new(&Indexed {
+        let indexed = Indexed {
             table_names: NameIndex::of_tables(&catalog.tables),
-            declared: declarations::index(&catalog.tables, &finder),
+            declared,
             learned_mentions: Mentions::new(&supplement.learned_joins, &finder),
             codes,
             search,
             object_names: NameIndex::new(object_names),
-            column_count: catalog.tables.iter().map(|table| table.columns.len() as u32).sum(),
-            catalog,
+            column_count: column_count as u32,
+            catalog: CatalogDraft::write(catalog, columns, ranked, texts, &mut block)?,
             supplement,
-        })
+        };
+        block.finish(&indexed)
     }
 }
 
