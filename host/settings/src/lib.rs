@@ -7,8 +7,10 @@
 pub mod problems;
 pub mod reader;
 pub mod setting;
+mod template;
 pub mod text_file;
 mod variables;
 
 pub use problems::ConfigError;
 pub use setting::Secret;
+pub use template::Template;

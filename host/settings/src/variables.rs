@@ -1,11 +1,28 @@
 //! `${NAME}` for an environment variable, and `${file:PATH}` for a file's text.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 const MAX_SECRET_BYTES: u64 = 64 * 1024;
 
 /// Replaces each variable. `$${` stands for `${` itself.
 pub fn expand(text: &str, folder: &Path) -> Result<String, String> {
+    replace(text, |name| value_of(name, folder))
+}
+
+/// The files that a text names.
+pub fn files(text: &str, folder: &Path) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    let _ = replace(text, |name| {
+        files.extend(name.strip_prefix("file:").map(|path| folder.join(path)));
+        Ok(String::new())
+    });
+    files
+}
+
+fn replace(
+    text: &str,
+    mut value_of: impl FnMut(&str) -> Result<String, String>,
+) -> Result<String, String> {
     let (mut expanded, mut problems, mut rest) = (String::new(), Vec::new(), text);
     while let Some((before, after)) = rest.split_once("${") {
         expanded.push_str(before);
@@ -16,7 +33,7 @@ pub fn expand(text: &str, folder: &Path) -> Result<String, String> {
         }
         let unclosed = "has a `${` with no `}`; write `$${` to mean those two characters";
         let (name, after) = after.split_once('}').ok_or(unclosed)?;
-        match value_of(name, folder) {
+        match value_of(name) {
             Ok(value) => expanded.push_str(&value),
             Err(problem) => problems.push(problem),
         }
