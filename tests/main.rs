@@ -29,6 +29,7 @@ mod hiding;
 mod http;
 mod ivd_views;
 mod learning;
+mod loading;
 mod manual;
 mod master;
 mod meaning;

@@ -65,7 +65,34 @@ impl Default for Options {
     }
 }
 
+impl Options {
+    /// Those that shape a snapshot.
+    pub(crate) fn identity(&self) -> String {
+        let Self {
+            catalog,
+            schemas,
+            annotations,
+            annotations_encoding,
+            dictionary,
+            saved_sql,
+            queries,
+            max_age: _,
+            max_wait: _,
+            serve_stale: _,
+            connect_timeout: _,
+            query_timeout: _,
+        } = self;
+        let files = (annotations, annotations_encoding, dictionary, saved_sql);
+        format!("{catalog:?} {schemas:?} {files:?} {queries:?}")
+    }
+}
+
 impl Database {
+    /// Equal for two records that give one snapshot. It holds no password.
+    pub fn identity(&self) -> String {
+        format!("{} {}", self.url.identity(), self.options.identity())
+    }
+
     pub fn target(&self) -> Target {
         Target {
             url: self.url.clone(),

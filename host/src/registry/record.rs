@@ -109,7 +109,7 @@ impl Record {
             let (retry, wait, error) = {
                 let mut state = self.state.lock();
                 let (Some(last), Err(error)) = (&state.last, self.outcome(&state)) else { break };
-                let is_back = matches!(error, DatabaseError::Unreachable(_)) && self.is_connected();
+                let is_back = error.is_unconnected() && self.is_connected();
                 let pause = if is_back { Duration::ZERO } else { pause };
                 if last.began + pause >= arrived {
                     return Err(error);

@@ -150,7 +150,7 @@ impl Scope {
                 }
             };
             let is_down =
-                matches!(opened, Err(DatabaseError::Unreachable(_))) || !record.is_connected();
+                opened.as_ref().is_err_and(DatabaseError::is_unconnected) || !record.is_connected();
             match self.show(record, opened).await {
                 Err(OpenError::Unreachable(why)) if is_down => failures.push(why),
                 outcome => return Some(outcome),
@@ -166,7 +166,7 @@ impl Scope {
     ) -> Result<OpenCatalog, OpenError> {
         let database = &record.config().name;
         let explain = |error| match error {
-            DatabaseError::Unreachable(why) => {
+            DatabaseError::Unreachable(why) | DatabaseError::Refused(why) => {
                 OpenError::Unreachable(format!("Database {database} does not connect: {why}."))
             }
             DatabaseError::Busy(why) => {

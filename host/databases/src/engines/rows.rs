@@ -30,9 +30,7 @@ impl Rows {
 
     /// It does not depend on the order of the rows, which few queries ask for.
     pub fn digest(&self) -> Version {
-        let mut each: Vec<_> = self.rows.iter().map(Version::of).collect();
-        each.sort_unstable();
-        Version::of(&(&self.columns, each))
+        Version::of(&(&self.columns, Version::of_set(&self.rows)))
     }
 
     /// Where a column is, in any case.

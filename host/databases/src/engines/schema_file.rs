@@ -6,7 +6,7 @@ use ivd_catalog::{Catalog, Supplement};
 use ivd_ddl::{DIALECTS, Dialect, Options};
 use std::fs::Metadata;
 use std::path::PathBuf;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
 pub const ENGINE: Engine = Engine {
     name: "schema",
@@ -84,11 +84,15 @@ impl Connection for SchemaFile {
         let states: Vec<_> = files.iter().map(state).collect();
         let is_recent = |time: SystemTime| time.elapsed().is_ok_and(|age| age < CLOCK_TICK);
         let is_unsure = states.iter().flatten().any(|(_, time)| time.is_none_or(is_recent));
-        Ok(Version::of(&(files, states, is_unsure.then(Instant::now))))
+        Ok(Version::of(&(files, states, is_unsure.then(Version::unique))))
     }
 
     fn data_version(&mut self) -> Result<Option<Version>> {
         self.schema_version().map(Some)
+    }
+
+    fn check(&mut self) -> Result<()> {
+        self.schema_version().map(drop)
     }
 
     fn rows(&mut self, _: &str) -> Result<Rows> {

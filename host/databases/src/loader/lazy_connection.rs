@@ -1,16 +1,19 @@
 //! A connection that is opened when needed, and again after the server has dropped it.
 
 use crate::LOG;
-use crate::engines::{Connection, DatabaseError, Result, Target};
+use crate::engines::{Connection, DatabaseUrl, Result, Target, Version};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 pub struct LazyConnection {
     target: Target,
-    connection: Option<Box<dyn Connection>>,
-    /// How many it has opened.
-    opened: u64,
+    /// With an id that no other has.
+    connection: Option<(Box<dyn Connection>, Version)>,
+    /// What the last connection's probes knew.
+    memory: Option<String>,
+    /// Why the files that the URL is made from are of no use now.
+    url_problem: Option<String>,
     connected: Arc<AtomicBool>,
 }
 
@@ -19,19 +22,31 @@ impl LazyConnection {
         for warning in &target.url.warnings {
             tracing::warn!(target: LOG, url = %target.url, "the URL {warning}");
         }
-        Self { target, connection: None, opened: 0, connected: Arc::default() }
+        Self {
+            target,
+            connection: None,
+            memory: None,
+            url_problem: None,
+            connected: Arc::default(),
+        }
     }
 
-    /// Tells other threads whether there is a connection.
+    /// As its files last had it.
+    pub fn url(&self) -> &DatabaseUrl {
+        &self.target.url
+    }
+
+    /// Tells other threads whether it connected when it last tried.
     pub fn connected(&self) -> Arc<AtomicBool> {
         Arc::clone(&self.connected)
     }
 
-    /// Runs `work` with the connection and its number. No error holds the password.
+    /// Runs `work` with the connection and its id. No error holds the password.
     pub fn run<T>(
         &mut self,
-        mut work: impl FnMut(&mut dyn Connection, u64) -> Result<T>,
+        mut work: impl FnMut(&mut dyn Connection, Version) -> Result<T>,
     ) -> Result<T> {
+        self.follow_url();
         let (was_open, start) = (self.connection.is_some(), Instant::now());
         let mut outcome = self.attempt(&mut work);
         // An old connection fails after a restart of the server, which says nothing of a new one.
@@ -42,23 +57,74 @@ impl LazyConnection {
         outcome.map_err(|error| error.map_text(|text| self.target.url.redact(text)))
     }
 
+    /// Logs in, and leaves no new connection open. No error holds the password.
+    pub fn ping(&mut self) -> Result<()> {
+        self.follow_url();
+        let outcome = (self.target.url.engine.connect)(&self.target).and_then(|mut it| it.check());
+        let is_connected = !outcome.as_ref().is_err_and(|error| error.is_unconnected());
+        self.connected.store(is_connected, Ordering::Relaxed);
+        outcome.map_err(|error| error.map_text(|text| self.target.url.redact(text)))
+    }
+
+    /// The next connection's probes go on where this one's stopped.
+    pub fn close(&mut self) {
+        if let Some((connection, _)) = self.connection.take() {
+            self.memory = connection.memory();
+        }
+    }
+
+    pub(super) fn memory(&self) -> Option<String> {
+        self.connection.as_ref().map_or_else(|| self.memory.clone(), |(it, _)| it.memory())
+    }
+
+    pub(super) fn recall(&mut self, memory: Option<String>) {
+        (self.connection, self.memory) = (None, memory);
+    }
+
+    /// Reads the URL's files again. A new password waits for the next login, since a file often
+    /// gets it before the server does.
+    fn follow_url(&mut self) {
+        match self.target.url.read_again() {
+            Some(Ok(url)) => {
+                self.url_problem = None;
+                if url != self.target.url {
+                    tracing::info!(target: LOG, %url, "the URL's file has changed");
+                    if url.identity() != self.target.url.identity() {
+                        self.recall(None);
+                    }
+                    self.target.url = url;
+                }
+            }
+            Some(Err(why)) if self.url_problem.as_ref() != Some(&why) => {
+                let url = &self.target.url;
+                tracing::warn!(target: LOG, %url, "keeping the last URL, as the new one {why}");
+                self.url_problem = Some(why);
+            }
+            _ => {}
+        }
+    }
+
     fn attempt<T>(
         &mut self,
-        work: impl FnOnce(&mut dyn Connection, u64) -> Result<T>,
+        work: impl FnOnce(&mut dyn Connection, Version) -> Result<T>,
     ) -> Result<T> {
-        let mut connection = match self.connection.take() {
-            Some(connection) => connection,
-            None => {
-                self.opened += 1;
-                (self.target.url.engine.connect)(&self.target)?
-            }
-        };
-        self.connected.store(true, Ordering::Relaxed);
-        let outcome = work(connection.as_mut(), self.opened);
-        match outcome {
-            Err(DatabaseError::Unreachable(_)) => self.connected.store(false, Ordering::Relaxed),
-            _ => self.connection = Some(connection),
+        let opened = self.connection.take().map_or_else(|| self.open(), Ok);
+        self.connected.store(opened.is_ok(), Ordering::Relaxed);
+        let (mut connection, id) = opened?;
+        let outcome = work(connection.as_mut(), id);
+        self.connection = Some((connection, id));
+        if outcome.as_ref().is_err_and(|error| error.is_unconnected()) {
+            self.connected.store(false, Ordering::Relaxed);
+            self.close();
         }
         outcome
+    }
+
+    fn open(&mut self) -> Result<(Box<dyn Connection>, Version)> {
+        let mut connection = (self.target.url.engine.connect)(&self.target)?;
+        if let Some(memory) = self.memory.take() {
+            connection.recall(&memory);
+        }
+        Ok((connection, Version::unique()))
     }
 }

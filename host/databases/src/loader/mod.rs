@@ -8,18 +8,23 @@ mod lazy_connection;
 mod learning;
 mod metadata;
 mod overlay;
+mod probe;
+mod saved;
 mod view_row;
 pub mod views;
 
 use crate::LOG;
-use crate::engines::{Connection, Result, Version};
+use crate::engines::{Connection, Ledger, Previous, Result, Version};
 use crate::options::Database;
 use annotations::Annotations;
 use dictionary::Dictionary;
-use ivd_catalog::{Catalog, Snapshot, Supplement};
+use ivd_catalog::{Catalog, Snapshot, SnapshotRef, Supplement};
 pub use lazy_connection::LazyConnection;
 use learning::Learner;
-use metadata::{MetadataPlan, MetadataRows};
+use metadata::{MetadataRows, MetadataSource};
+pub use probe::Change;
+use probe::{Seen, SeenMetadata};
+use saved::State;
 use std::sync::Arc;
 
 pub struct Loader {
@@ -28,18 +33,7 @@ pub struct Loader {
     dictionary: Option<Dictionary>,
     annotations: Annotations,
     learner: Learner,
-    seen: Option<Seen>,
-    /// The digest of the last [`Loaded`].
-    published: Option<Version>,
-}
-
-/// What the last snapshot was made from.
-struct Seen {
-    schema: Version,
-    /// Which connection `data` came from, and what it said.
-    data: Option<(u64, Version)>,
-    /// How the `IVD$` views and the dictionary are read, and the digest of their rows.
-    metadata: Option<(MetadataPlan, Version)>,
+    state: State,
 }
 
 /// What the database gave, once a probe had told of a change.
@@ -47,8 +41,12 @@ struct Reading {
     catalog: Catalog,
     supplement: Supplement,
     warnings: Vec<String>,
-    metadata: MetadataRows,
-    seen: Seen,
+    rows: MetadataRows,
+    ledger: Ledger,
+    /// The rest is for [`Seen`].
+    schema: Version,
+    connection: Option<Version>,
+    metadata: Option<SeenMetadata>,
 }
 
 /// A new snapshot.
@@ -69,8 +67,7 @@ impl Loader {
             dictionary,
             annotations,
             learner: Learner::new(&config.options),
-            seen: None,
-            published: None,
+            state: State::default(),
             config,
         }
     }
@@ -79,85 +76,133 @@ impl Loader {
         &self.connection
     }
 
-    /// Probes the database, and loads it if it has changed or was never loaded.
+    /// Logs in, and loads nothing.
+    pub fn ping(&mut self) -> Result<()> {
+        self.connection.ping()
+    }
+
+    /// Closes the connection. That costs no load later.
+    pub fn disconnect(&mut self) {
+        self.connection.close();
+    }
+
+    /// Probes the database, and loads all of it if it has changed or was never loaded.
     pub fn revalidate(&mut self) -> Result<Option<Loaded>> {
-        let has_new_dictionary = self.dictionary.as_mut().is_some_and(Dictionary::refresh);
-        if has_new_dictionary | self.annotations.refresh() | self.learner.refresh() {
-            self.seen = None;
-        }
-        let (config, dictionary, seen) = (&self.config, self.dictionary.as_ref(), &mut self.seen);
-        let read = self.connection.run(|connection, number| {
-            read_if_changed(config, dictionary, seen, connection, number)
+        self.probe()?.map_or(Ok(None), |change| self.load(change, None))
+    }
+
+    /// Gives nothing where the last snapshot is still right.
+    pub fn probe(&mut self) -> Result<Option<Change>> {
+        self.dictionary.iter_mut().for_each(Dictionary::refresh);
+        self.annotations.refresh();
+        self.learner.refresh();
+        let inputs = self.inputs();
+        let mut seen = self.state.seen.as_mut().filter(|seen| seen.inputs == inputs);
+        let source =
+            MetadataSource { options: &self.config.options, dictionary: self.dictionary.as_ref() };
+        let (change, holds) = self.connection.run(|connection, id| {
+            let mut change = Change::read(connection, id)?;
+            let holds = match &mut seen {
+                Some(seen) => seen.holds(&mut change, source, connection)?,
+                None => false,
+            };
+            Ok((change, holds))
         })?;
-        let Some(Reading { mut catalog, mut supplement, mut warnings, metadata, seen }) = read
-        else {
-            return Ok(None);
-        };
+        // The URL's file may have come to name another database.
+        if inputs != self.inputs() {
+            return Ok(Some(Change { rows: None, ..change }));
+        }
+        Ok((!holds).then_some(change))
+    }
+
+    /// Gives nothing after a false alarm: what is built on the last snapshot then stays good. The
+    /// tables that have not changed are taken from `last`, where the engine can tell which.
+    pub fn load(&mut self, change: Change, last: Option<&SnapshotRef>) -> Result<Option<Loaded>> {
+        tracing::debug!(target: LOG, database = self.config.name, "reading the catalog");
+        // After a failure half way, the probes may no longer speak of the last snapshot.
+        self.state.seen = None;
+        let (options, dictionary) = (&self.config.options, self.dictionary.as_ref());
+        let previous = last.map(|snapshot| Previous { snapshot, ledger: &self.state.ledger });
+        let mut change = Some(change);
+        let reading = self.connection.run(|connection, id| {
+            // A probe vouches only for what its own connection reads.
+            let change = change.take().filter(|it| it.connection == id);
+            let change = change.map_or_else(|| Change::read(connection, id), Ok)?;
+            read(change, MetadataSource { options, dictionary }, previous, connection)
+        })?;
+        let Reading {
+            mut catalog,
+            mut supplement,
+            mut warnings,
+            rows,
+            ledger,
+            schema,
+            connection,
+            metadata,
+        } = reading;
 
         catalog.resolve_keys()?;
         catalog.declare_foreign_keys();
-        if let Some(views) = metadata.views {
-            overlay::apply(&mut catalog, views, self.config.options.catalog)?;
+        if let Some(views) = rows.views {
+            overlay::apply(&mut catalog, views, options.catalog)?;
         }
-        let application =
-            dictionary.zip(metadata.dictionary).map(|(it, rows)| it.annotations(rows));
+        let application = dictionary.zip(rows.dictionary).map(|(it, rows)| it.annotations(rows));
         let mut annotation_problems =
             self.annotations.apply(&mut catalog, &mut supplement, application.as_ref())?;
+        drop(application);
         annotation_problems.extend_from_slice(self.learner.problems());
         warnings.extend(self.learner.apply(&catalog, &mut supplement)?);
         let snapshot = Snapshot::build_with(catalog, supplement)?;
-        self.seen = Some(seen);
-        // A probe may give a false alarm. What is built on the last snapshot then stays good.
-        let digest = Version::of(&(snapshot.bytes(), &annotation_problems, &warnings));
-        let is_new = self.published.replace(digest) != Some(digest);
+
+        let published = Some(Version::of(&(snapshot.bytes(), &annotation_problems, &warnings)));
+        let is_new = self.state.published != published;
+        let seen = Seen { inputs: self.inputs(), schema, connection, metadata };
+        self.state = State { seen: Some(seen), ledger, published };
         Ok(is_new.then_some(Loaded { snapshot, annotation_problems, warnings }))
+    }
+
+    /// Which database it reads, and how.
+    fn identity(&self) -> Version {
+        Version::of(&(self.connection.url().identity(), self.config.options.identity()))
+    }
+
+    /// All that shapes a snapshot, but for the database.
+    fn inputs(&self) -> Version {
+        let dictionary = self.dictionary.as_ref().map(Dictionary::version);
+        Version::of(&(
+            self.identity(),
+            dictionary,
+            self.annotations.version(),
+            self.learner.version(),
+        ))
     }
 }
 
-/// The probes come before what they vouch for, so that a change in between shows next time.
-fn read_if_changed(
-    config: &Database,
-    dictionary: Option<&Dictionary>,
-    seen: &mut Option<Seen>,
+fn read(
+    change: Change,
+    source: MetadataSource<'_>,
+    previous: Option<Previous<'_>>,
     connection: &mut dyn Connection,
-    connection_number: u64,
-) -> Result<Option<Reading>> {
-    let schema = connection.schema_version()?;
-    let data_version = |connection: &mut dyn Connection| -> Result<_> {
-        Ok(connection.data_version()?.map(|version| (connection_number, version)))
+) -> Result<Reading> {
+    let (catalog, stamps) = connection.changed_catalog(previous)?;
+    let tables = source.tables(&catalog);
+    let mut reading = Reading {
+        supplement: connection.supplement(&catalog)?,
+        warnings: connection.problems(),
+        rows: MetadataRows::default(),
+        ledger: Ledger::new(&catalog, stamps),
+        catalog,
+        schema: change.schema,
+        connection: connection.was_hindered().then_some(change.connection),
+        metadata: None,
     };
-    let mut fetched = None;
-    if let Some(seen) = seen.as_mut().filter(|seen| seen.schema == schema) {
-        let Some((plan, digest)) = &seen.metadata else { return Ok(None) };
-        let data = data_version(connection)?;
-        if data.is_some() && data == seen.data {
-            return Ok(None);
-        }
-        let rows = plan.read(connection)?;
-        if rows.digest() == *digest {
-            seen.data = data;
-            return Ok(None);
-        }
-        fetched = Some((data, rows));
+    if let Some(plan) = source.plan(&tables, connection)? {
+        let (data, rows) = match change.rows {
+            Some(fetched) => fetched,
+            None => (connection.data_version()?, plan.read(connection)?),
+        };
+        reading.metadata = Some(SeenMetadata { tables, data, digest: rows.digest() });
+        reading.rows = rows;
     }
-    tracing::debug!(target: LOG, database = config.name, "reading the catalog");
-    let catalog = connection.native_catalog()?;
-    let supplement = connection.supplement(&catalog)?;
-    let warnings = connection.problems();
-    let Some(plan) = MetadataPlan::new(&config.options, dictionary, &catalog, connection)? else {
-        let seen = Seen { schema, data: None, metadata: None };
-        return Ok(Some(Reading {
-            catalog,
-            supplement,
-            warnings,
-            metadata: MetadataRows::default(),
-            seen,
-        }));
-    };
-    let (data, rows) = match fetched {
-        Some(fetched) => fetched,
-        None => (data_version(connection)?, plan.read(connection)?),
-    };
-    let seen = Seen { schema, data, metadata: Some((plan, rows.digest())) };
-    Ok(Some(Reading { catalog, supplement, warnings, metadata: rows, seen }))
+    Ok(reading)
 }

@@ -55,7 +55,10 @@ pub fn unattached(
 ) -> DatabaseError {
     let (address, database, cause) = (settings.address(), &target.url.database, clause(error));
     let user = settings.user.as_deref().unwrap_or_default();
-    DatabaseError::Unreachable(match hangup {
+    let is_refusal = hangup.is_none()
+        && says(error, &["user name and password", "no permission", "server configuration"]);
+    let kind = if is_refusal { DatabaseError::Refused } else { DatabaseError::Unreachable };
+    kind(match hangup {
         Some(Hangup::TimedOut) => silent(target, settings),
         Some(Hangup::Refused(Refusal::NotFirebird)) => {
             format!("{address} is no Firebird server; check the port")

@@ -45,7 +45,9 @@ impl Firebird {
     /// Itself, on a new attachment if the last is of no more use.
     fn reconnected(&mut self) -> Result<&mut Self> {
         if self.session.needs_replacing() {
+            let history = self.probe.history;
             *self = Self { rights: self.rights, ..Self::open(self.session.target())? };
+            self.probe.history = history;
         }
         Ok(self)
     }
@@ -76,12 +78,20 @@ impl Connection for Firebird {
             digests.schema = self.digests()?.schema;
         }
         self.rights = Some(digests.rights);
-        Ok(Version::of(&digests))
+        Ok(Version::of(&(self.session.identity(), self.probe.history_id(), digests)))
     }
 
     fn data_version(&mut self) -> Result<Option<Version>> {
         let Self { session, probe, .. } = self.reconnected()?;
         session.read(|transaction| probe.quiet_period(transaction))
+    }
+
+    fn memory(&self) -> Option<String> {
+        serde_json::to_string(&self.probe.history).ok()
+    }
+
+    fn recall(&mut self, memory: &str) {
+        self.probe.history = serde_json::from_str(memory).unwrap_or_default();
     }
 
     fn rows(&mut self, sql: &str) -> Result<Rows> {

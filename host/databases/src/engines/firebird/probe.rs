@@ -7,7 +7,7 @@
 use super::session::Transaction;
 use crate::engines::{Result, Version};
 use rsfbclient_rust::RawValue;
-use std::time::Instant;
+use serde::{Deserialize, Serialize};
 
 #[derive(Default)]
 pub struct Probe {
@@ -17,6 +17,15 @@ pub struct Probe {
     quiet_period: Option<Version>,
     /// The last digests, and the quiet period that they were taken in.
     last: Option<(Digests, Version)>,
+    pub history: Option<History>,
+}
+
+/// A stretch in which the numbers of transactions have only grown. A copy of the file that is put
+/// back gives its numbers out again, and to other changes.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct History {
+    id: Version,
+    newest: i64,
 }
 
 /// Of the system tables.
@@ -31,6 +40,9 @@ impl Probe {
     /// The same value only for as long as nothing is committed.
     pub fn quiet_period(&mut self, transaction: &mut Transaction<'_>) -> Result<Option<Version>> {
         let ours = number(transaction, "SELECT CURRENT_TRANSACTION FROM RDB$DATABASE")?;
+        let history = self.history.filter(|it| it.newest < ours);
+        let id = history.map_or_else(Version::unique, |it| it.id);
+        self.history = Some(History { id, newest: ours });
         let others = ours - transaction.ordinal();
         if self.others.replace(others).is_some_and(|before| before != others) {
             // The monitoring tables are dear on a busy server, so they wait for a quiet moment.
@@ -38,9 +50,13 @@ impl Probe {
         } else if self.quiet_period.is_none()
             && number(transaction, "SELECT MON$OLDEST_ACTIVE FROM MON$DATABASE")? == ours
         {
-            self.quiet_period = Some(Version::of(&(ours, Instant::now())));
+            self.quiet_period = Some(Version::unique());
         }
         Ok(self.quiet_period)
+    }
+
+    pub fn history_id(&self) -> Option<Version> {
+        self.history.map(|it| it.id)
     }
 
     pub fn digests(&mut self, transaction: &mut Transaction<'_>) -> Result<Digests> {

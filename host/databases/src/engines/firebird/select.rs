@@ -51,10 +51,10 @@ impl Row<'_> {
 
 impl Transaction<'_> {
     /// What `read` makes of each row of a query on the system tables.
-    pub fn select<T>(&mut self, sql: &str, read: impl Fn(Row<'_>) -> T) -> Result<Vec<T>> {
+    pub fn select<T>(&mut self, sql: &str, read: impl FnMut(Row<'_>) -> T) -> Result<Vec<T>> {
         let query = self.describe(sql)?;
         // Their BLOBs are UTF-8 already, and converting them would take most of a load's time.
-        self.read_as(&query, Unconverted::Blobs, &read)
+        self.read_as(&query, Unconverted::Blobs, read)
     }
 
     /// The rows of a query that is not ours.
@@ -111,9 +111,9 @@ impl Transaction<'_> {
         &mut self,
         query: &DescribedQuery<'_>,
         unconverted: Unconverted,
-        read: &impl Fn(Row<'_>) -> T,
+        mut read: impl FnMut(Row<'_>) -> T,
     ) -> Result<Vec<T>> {
-        let read = |cells| read(Row { columns: &query.names, cells });
+        let mut read = |cells| read(Row { columns: &query.names, cells });
         // A row with a long BLOB keeps its place, as `None`.
         let (mut rows, mut longest) = (Vec::new(), 0);
         self.stream(&query.short_rows(unconverted), |row, decoder| {

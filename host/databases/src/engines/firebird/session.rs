@@ -4,7 +4,7 @@ use super::charsets::{self, Decoder};
 use super::errors;
 use super::settings::Settings;
 use super::wire::{Credentials, Hangup, Relay};
-use crate::engines::{DatabaseError, MAX_ROWS, Result, Target};
+use crate::engines::{DatabaseError, MAX_ROWS, Result, Target, Version};
 use rsfbclient_core::{
     Charset, Column, Dialect, FbError, FirebirdClientDbOps, FirebirdClientSqlOps, FreeStmtOp,
     StmtType, TrDataAccessMode, TrIsolationLevel, TrLockResolution, TrOp, TransactionConfiguration,
@@ -48,6 +48,8 @@ pub struct Session {
     started: i64,
     dialect: Dialect,
     version: String,
+    /// When the database was created, or restored from a backup.
+    created: Option<String>,
     decoder: Decoder,
 }
 
@@ -57,7 +59,8 @@ impl Session {
         let unusable = |why| DatabaseError::Unreachable(format!("the URL {why}"));
         let settings = Settings::read(url).map_err(unusable)?;
         let Some((user, password)) = settings.user.clone().zip(url.password.clone()) else {
-            return Err(unusable("lacks a login; write firebird://user:password@host/…".into()));
+            let why = "the URL lacks a login; write firebird://user:password@host/…";
+            return Err(DatabaseError::Refused(why.to_owned()));
         };
         let connect_timeout = settings.connect_timeout.unwrap_or(target.connect_timeout);
         let target = Target { connect_timeout, ..target.clone() };
@@ -82,6 +85,7 @@ impl Session {
             // Until we know: every database takes queries in this one.
             dialect: Dialect::D1,
             version: String::new(),
+            created: None,
         };
         session.read(|transaction| transaction.initialize_session())?;
         Ok(session)
@@ -98,6 +102,11 @@ impl Session {
     /// Such as `3.0.11`.
     pub fn version(&self) -> &str {
         &self.version
+    }
+
+    /// Tells the database from another at its address, but not from a copy of its file.
+    pub fn identity(&self) -> Version {
+        Version::of(&(&self.version, self.is_dialect_1(), &self.created))
     }
 
     /// Whether it should be replaced before the next query.
@@ -176,15 +185,16 @@ impl Transaction<'_> {
 
     /// Learns the server's version, and the database's dialect and character set.
     fn initialize_session(&mut self) -> Result<()> {
-        let mut facts = [const { None }; 3];
+        let mut facts = [const { None }; 4];
         self.stream(include_str!("sql/database.sql"), |row, decoder| {
             facts = std::array::from_fn(|at| match row.get(at) {
                 Some(RawValue::Text(text)) => Some(decoder.decode(text)),
                 _ => None,
             });
         })?;
-        let [version, dialect, default_charset] = facts;
+        let [version, dialect, default_charset, created] = facts;
         let session = &mut *self.session;
+        session.created = created;
         session.version = version.unwrap_or_default();
         session.dialect = if dialect.as_deref() == Some("1") { Dialect::D1 } else { Dialect::D3 };
         let named = session.settings.charset.filter(|it| *it != encoding_rs::UTF_8);

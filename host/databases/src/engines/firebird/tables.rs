@@ -4,7 +4,7 @@ use super::select::Row;
 use super::session::Transaction;
 use super::source;
 use super::types::{Types, with_type};
-use crate::engines::Result;
+use crate::engines::{Result, columns};
 use ivd_catalog::Catalog;
 use ivd_catalog::codes::listed_values;
 use ivd_catalog::model::{
@@ -71,19 +71,19 @@ fn read_columns(
     domain_values: &HashMap<&str, Vec<String>>,
     tables: &mut Tables,
 ) -> Result<()> {
-    let mut columns = transaction.select(&with_type(include_str!("sql/columns.sql")), |row| {
+    let mut places: HashMap<String, Vec<Option<i64>>> = HashMap::new();
+    transaction.select(&with_type(include_str!("sql/columns.sql")), |row| {
+        let name = row.name("TABLE_NAME");
+        let Some(table) = tables.get_mut(&name) else { return };
         let enum_values = domain_values.get(&*row.name("CHECKED_DOMAIN")).cloned();
-        let column = Column { enum_values: enum_values.unwrap_or_default(), ..column(&row, types) };
-        (row.name("TABLE_NAME"), row.number("RDB$FIELD_POSITION"), column)
-    })?;
-    columns.sort_by_key(|(_, position, _)| *position);
-    for (table, _, mut column) in columns {
-        let Some(table) = tables.get_mut(&table) else { continue };
+        let mut column =
+            Column { enum_values: enum_values.unwrap_or_default(), ..column(&row, types) };
         if table.kind == VIEW {
             (column.default_value, column.generated) = (None, None);
         }
-        table.columns.push(column);
-    }
+        let (places, place) = (places.entry(name).or_default(), row.number("RDB$FIELD_POSITION"));
+        columns::insert(&mut table.columns, places, place, column);
+    })?;
     Ok(())
 }
 

@@ -3,6 +3,7 @@
 use super::server::Server;
 use super::session::Session;
 use crate::engines::{Result, Version};
+use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 
 /// The counters come first, so that a statement which they count and which has not ended still
@@ -20,7 +21,7 @@ const DDL: [&str; 7] = ["alter", "create", "drop", "grant", "import", "rename", 
 const READING: [&str; 4] = ["admin", "select", "show", "stmt"];
 
 /// A statement is counted as it starts, and in whichever database.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Activity {
     /// Statements that could change the catalog.
     pub ddl: u64,

@@ -18,7 +18,7 @@ const ANY_HOST: &str = "NotValidForName";
 
 pub async fn connect(settings: &Settings, query_timeout: Duration) -> Result<(Conn, Server)> {
     let logging_in = AssertUnwindSafe(log_in(settings)).catch_unwind().await;
-    let crashed = |_| DatabaseError::Unreachable(errors::explain_panic(settings));
+    let crashed = |_| DatabaseError::Refused(errors::explain_panic(settings));
     let mut connection = logging_in.map_err(crashed)??;
     let server = Server::ask(&mut connection).await?;
     if !server.is_at_least((5, 7, 0), Some((10, 3, 10))) {
@@ -48,7 +48,7 @@ async fn log_in(settings: &Settings) -> Result<Conn> {
         }
         outcome => outcome,
     }
-    .map_err(|error| DatabaseError::Unreachable(errors::explain(settings, &error)))
+    .map_err(|error| errors::unconnected(settings, &error))
 }
 
 fn ssl_options(tls: &Tls) -> Result<Option<SslOpts>> {

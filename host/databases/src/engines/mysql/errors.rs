@@ -12,8 +12,12 @@ pub mod code {
     pub const LOGIN_DENIED: u16 = 1045;
     pub const NO_DATABASE: u16 = 1049;
     pub const SHUTTING_DOWN: u16 = 1053;
+    pub const HOST_BLOCKED: u16 = 1129;
+    pub const NO_THREAD: u16 = 1135;
+    pub const TOO_MANY_OF_USER: u16 = 1203;
     pub const LOCK_TIMEOUT: u16 = 1205;
     pub const DEADLOCK: u16 = 1213;
+    pub const USER_LIMIT: u16 = 1226;
     pub const INTERRUPTED: u16 = 1317;
     pub const SKIPPED_FOR_DDL: u16 = 1684;
     pub const KILLED: u16 = 1927;
@@ -24,7 +28,27 @@ pub mod code {
 }
 
 /// Why there is no connection.
-pub fn explain(settings: &Settings, error: &Error) -> String {
+pub fn unconnected(settings: &Settings, error: &Error) -> DatabaseError {
+    const PASSING: [u16; 6] = [
+        code::TOO_MANY_CONNECTIONS,
+        code::SHUTTING_DOWN,
+        code::HOST_BLOCKED,
+        code::NO_THREAD,
+        code::TOO_MANY_OF_USER,
+        code::USER_LIMIT,
+    ];
+    let is_refusal = match error {
+        Error::Server(said) => !PASSING.contains(&said.code),
+        Error::Driver(
+            DriverError::CleartextPluginDisabled | DriverError::UnknownAuthPlugin { .. },
+        ) => true,
+        _ => false,
+    };
+    let why = explain(settings, error);
+    if is_refusal { DatabaseError::Refused(why) } else { DatabaseError::Unreachable(why) }
+}
+
+fn explain(settings: &Settings, error: &Error) -> String {
     let Settings { address, user, database, .. } = settings;
     let refusal = match error {
         Error::Server(refusal) => refusal,

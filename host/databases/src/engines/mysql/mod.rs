@@ -18,11 +18,12 @@ mod tls_settings;
 
 use super::{Connection, Engine, Result, Rows, Target, Version};
 use activity::Activity;
+use environment::Environment;
 use ivd_catalog::Catalog;
 use probe::Probe;
 use session::Session;
 use settings::Settings;
-use std::time::Instant;
+use std::time::SystemTime;
 
 pub const ENGINE: Engine = Engine {
     name: "mysql",
@@ -33,14 +34,20 @@ pub const ENGINE: Engine = Engine {
 
 struct MySql {
     session: Session,
+    /// Of the server's present run.
+    server: Version,
+    /// The rights and settings that the session began with.
+    environment: Option<Environment>,
     probe: Probe,
-    /// The digest of the rights and settings that the session began with.
-    environment: Option<Version>,
+    /// The server and the environment that `probe` speaks of.
+    probed: Option<Version>,
 }
 
 impl MySql {
     fn open(target: &Target) -> Result<Self> {
-        Ok(Self { session: Session::open(target)?, probe: Probe::default(), environment: None })
+        let mut session = Session::open(target)?;
+        let server = environment::server(&mut session)?;
+        Ok(Self { session, server, environment: None, probe: Probe::default(), probed: None })
     }
 }
 
@@ -55,13 +62,26 @@ impl Connection for MySql {
             *self = Self::open(&self.session.target)?;
         }
         self.environment = Some(environment);
+        let identity = Version::of(&(self.server, environment.public));
+        if self.probed.replace(identity) != Some(identity) {
+            self.probe = Probe::default();
+        }
         let activity = Activity::read(&mut self.session)?;
         let count_tables = || count_tables(&mut self.session);
-        Ok(Version::of(&self.probe.last_possible_change(activity, Instant::now(), count_tables)?))
+        let change = self.probe.last_possible_change(activity, SystemTime::now(), count_tables)?;
+        Ok(Version::of(&(identity, change)))
     }
 
     fn data_version(&mut self) -> Result<Option<Version>> {
         Ok(Activity::read(&mut self.session)?.data_version())
+    }
+
+    fn memory(&self) -> Option<String> {
+        serde_json::to_string(&(self.probed, &self.probe)).ok()
+    }
+
+    fn recall(&mut self, memory: &str) {
+        (self.probed, self.probe) = serde_json::from_str(memory).unwrap_or_default();
     }
 
     fn rows(&mut self, sql: &str) -> Result<Rows> {

@@ -7,7 +7,7 @@ use super::builder::CatalogBuilder;
 use super::server::Server;
 use super::session::{Row, Session};
 use super::{keys, objects, text};
-use crate::engines::{Result, remote};
+use crate::engines::{Result, columns, remote};
 use ivd_catalog::Catalog;
 use ivd_catalog::model::{Column, Field, Table, VIEW, Value};
 
@@ -33,15 +33,12 @@ pub fn read(session: &mut Session) -> Result<Catalog> {
 fn read_columns(session: &mut Session, builder: &mut CatalogBuilder) -> Result<()> {
     let columns = "TABLE_NAME, ORDINAL_POSITION, COLUMN_NAME, COLUMN_TYPE, IS_NULLABLE, \
                    COLUMN_DEFAULT, EXTRA, COLUMN_COMMENT, GENERATION_EXPRESSION";
-    // They come in any order, and sorting them on the server would spill to its disk.
     let mut places: Vec<Vec<u16>> = vec![Vec::new(); builder.catalog.tables.len()];
     session.each("COLUMNS", "TABLE_SCHEMA", columns, |row| {
         let Some(at) = builder.position(row) else { return };
         let (table, place) = (&mut builder.catalog.tables[at], row.number(2).unwrap_or(0));
-        let rank = places[at].partition_point(|before| *before < place);
-        places[at].insert(rank, place);
         let column = column(&builder.server, row, table);
-        table.columns.insert(rank, column);
+        columns::insert(&mut table.columns, &mut places[at], place, column);
     })
 }
 

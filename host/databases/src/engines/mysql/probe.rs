@@ -9,7 +9,8 @@
 
 use super::activity::Activity;
 use crate::engines::Result;
-use std::time::{Duration, Instant};
+use serde::{Deserialize, Serialize};
+use std::time::{Duration, SystemTime};
 
 /// How long a write to the dictionary may take to be committed.
 const COMMIT_TIME: Duration = Duration::from_secs(1);
@@ -17,23 +18,24 @@ const COMMIT_TIME: Duration = Duration::from_secs(1);
 /// For what no counter tells, as where a proxy gives us the counters of another server.
 const MAX_AGE: Duration = Duration::from_secs(600);
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Probe {
     last: Option<Load>,
 }
 
 /// How things stood just before a load.
+#[derive(Serialize, Deserialize)]
 struct Load {
-    at: Instant,
+    at: SystemTime,
     activity: Activity,
     /// MariaDB's replication was not in the middle of any DDL that `activity` counts.
     replication_was_clear: bool,
     dictionary: Option<Dictionary>,
     /// When it was first seen so.
-    dictionary_since: Instant,
+    dictionary_since: SystemTime,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 struct Dictionary {
     rows_written: u64,
     /// `CREATE TABLE … SELECT` writes its rows long before it commits.
@@ -45,10 +47,12 @@ impl Probe {
     pub fn last_possible_change(
         &mut self,
         activity: Activity,
-        now: Instant,
+        now: SystemTime,
         count_tables: impl FnOnce() -> Result<usize>,
-    ) -> Result<Instant> {
-        let is_recent = |last: &&Load| now - last.at < MAX_AGE && !activity.shares_storage;
+    ) -> Result<SystemTime> {
+        let is_recent = |last: &&Load| {
+            now.duration_since(last.at).is_ok_and(|age| age < MAX_AGE) && !activity.shares_storage
+        };
         let last = self.last.as_ref().filter(is_recent);
         if let Some(last) = last.filter(|last| last.no_ddl_has_run(&activity)) {
             return Ok(last.at);
@@ -90,7 +94,7 @@ impl Load {
     /// Whether all that had been written to it was committed. Only quiet makes that certain, so
     /// the first quiet is taken for one more load.
     fn saw_whole_dictionary(&self, now: &Activity) -> bool {
-        self.activity.is_quiet || (self.at - self.dictionary_since >= COMMIT_TIME && !now.is_quiet)
+        self.activity.is_quiet || (self.at >= self.dictionary_since + COMMIT_TIME && !now.is_quiet)
     }
 }
 
@@ -100,7 +104,7 @@ mod tests {
 
     /// The seconds at which a probe every five seconds leads to a load.
     fn loads(until: u64, activity_at: impl Fn(u64) -> Activity) -> Vec<u64> {
-        let (start, mut probe) = (Instant::now(), Probe::default());
+        let (start, mut probe) = (SystemTime::now(), Probe::default());
         let is_load = |second: &u64| {
             let now = start + Duration::from_secs(*second);
             probe.last_possible_change(activity_at(*second), now, || Ok(1)) == Ok(now)

@@ -5,7 +5,7 @@ use super::settings::{ServerRole, Settings};
 use super::verifier::client_config;
 use crate::engines::remote::tls::{self, Mode};
 use crate::engines::remote::{self, Driver, cause, innermost};
-use crate::engines::{DatabaseError, Result};
+use crate::engines::{DatabaseError, Result, Version};
 use std::time::Duration;
 use tokio_postgres::config::SslMode;
 use tokio_postgres::error::SqlState;
@@ -19,6 +19,7 @@ const OLDEST_VERSION: i32 = 12;
 pub struct Connected {
     pub client: Client,
     pub probe: Probe,
+    pub identity: Version,
     /// Whether the database is `SQL_ASCII`, and so cannot convert its text.
     pub has_no_charset: bool,
 }
@@ -37,12 +38,14 @@ pub fn connect(settings: &Settings, timeout: Duration) -> Result<(Driver, Connec
             };
             match driver.run(("connect_timeout", timeout), attempt) {
                 Ok(connected) => return Ok((driver, connected)),
-                Err(error) => failures.push(error.text().to_owned()),
+                Err(error) => failures.push(error),
             }
         }
     }
     failures.dedup();
-    Err(DatabaseError::Unreachable(failures.join("; and ")))
+    let why = failures.iter().map(DatabaseError::text).collect::<Vec<_>>().join("; and ");
+    let was_refused = failures.iter().any(|it| matches!(it, DatabaseError::Refused(_)));
+    Err(if was_refused { DatabaseError::Refused(why) } else { DatabaseError::Unreachable(why) })
 }
 
 async fn log_in(settings: &Settings, host: &str, port: u16) -> Result<Client> {
@@ -67,10 +70,29 @@ async fn log_in(settings: &Settings, host: &str, port: u16) -> Result<Client> {
         (outcome, _) => outcome,
     }
     .map_err(|error| {
-        DatabaseError::Unreachable(explain(settings, &format!("{host}:{port}"), &error))
+        let why = explain(settings, &format!("{host}:{port}"), &error);
+        if is_refusal(&error) {
+            DatabaseError::Refused(why)
+        } else {
+            DatabaseError::Unreachable(why)
+        }
     })?;
     tokio::spawn(connection);
     Ok(client)
+}
+
+/// Whether the server turned us away, and would do so at its best.
+fn is_refusal(error: &Error) -> bool {
+    let Some(said) = error.as_db_error() else { return innermost(error) == "password missing" };
+    match said.code().code().get(..2) {
+        // PgBouncer has this one class for all that it says.
+        Some("08") => {
+            ["auth", "no such", "login rejected"].iter().any(|it| said.message().contains(it))
+        }
+        // It is full, starting, stopping or broken.
+        Some("53" | "57" | "58" | "XX") => false,
+        _ => true,
+    }
 }
 
 /// `pg_hba.conf` has separate rules for connections with TLS and without.
@@ -108,7 +130,9 @@ async fn check_server(
         (ServerRole::ReadOnly, _, false) => "not read-only",
         _ => {
             let probe = Probe::new(&client, is_standby).await?;
-            return Ok(Connected { client, probe, has_no_charset: row.try_get("has_no_charset")? });
+            let identity = probe.identity(&client).await?;
+            let has_no_charset = row.try_get("has_no_charset")?;
+            return Ok(Connected { client, probe, identity, has_no_charset });
         }
     };
     Err(DatabaseError::Unreachable(format!(

@@ -1,7 +1,9 @@
 //! PostgreSQL 12 and later. It reads `pg_catalog`, which needs no grant.
 
 mod any_query;
+mod changes;
 mod connect;
+mod digests;
 mod keys;
 mod native;
 mod objects;
@@ -15,8 +17,9 @@ mod types;
 mod verifier;
 
 use super::remote::{self, Driver, GRACE};
-use super::{Connection, Engine, Result, Rows, Target, Version};
+use super::{Connection, Engine, Previous, Result, Rows, Stamps, Target, Version};
 use connect::Connected;
+use digests::Digests;
 use encoding_rs::{Encoding, UTF_8};
 use futures_util::TryStreamExt;
 use ivd_catalog::{Catalog, Supplement};
@@ -24,7 +27,6 @@ use probe::Probe;
 use row::Row;
 use session::{Session, sql};
 use settings::Settings;
-use std::time::Instant;
 use tokio_postgres::Client;
 use tokio_postgres::types::{ToSql, Type};
 
@@ -44,19 +46,23 @@ struct Postgres {
     charset: &'static Encoding,
     /// Starts a transaction. Nothing is set for longer, so a pooler may stand in between.
     begin: String,
-    /// The catalog's digest, and the commits that it was taken after.
-    digest: Option<(Version, Version)>,
+    /// Of the server's present run, the database and the account.
+    identity: Version,
+    digests: Option<Digests>,
+    /// The row estimates at the first probe. They change too often to be followed, but a snapshot
+    /// on disk must not keep its own for ever.
+    estimates: Option<Version>,
     /// The tables that the last load had to go round, since others had locked them.
     locked: Vec<u32>,
-    /// Since when equal digests have meant equal catalogs.
-    epoch: Instant,
+    /// Replaced when those locks change.
+    epoch: Option<Version>,
 }
 
 impl Postgres {
     fn open(target: &Target) -> Result<Self> {
         let settings = Settings::read(&target.url).map_err(remote::bad_url)?;
         let connect_timeout = settings.connect_timeout.unwrap_or(target.connect_timeout);
-        let (driver, Connected { client, probe, has_no_charset }) =
+        let (driver, Connected { client, probe, identity, has_no_charset }) =
             connect::connect(&settings, connect_timeout)?;
         Ok(Self {
             client,
@@ -65,9 +71,11 @@ impl Postgres {
             probe,
             charset: settings.charset.as_deref().map_or(UTF_8, row::encoding),
             begin: session::begin(&settings, target.query_timeout, has_no_charset),
-            digest: None,
+            identity,
+            digests: None,
+            estimates: None,
             locked: Vec::new(),
-            epoch: Instant::now(),
+            epoch: None,
         })
     }
 
@@ -91,7 +99,7 @@ impl Postgres {
         locked: &[u32],
         work: impl FnOnce(&Session<'_>) -> Result<T>,
     ) -> Result<T> {
-        self.transaction(session::SETUP, || work(&Session { link: self, locked }))
+        self.transaction(session::SETUP, || work(&Session { link: self, locked, wanted: None }))
     }
 
     /// Gives each row to `read` as it arrives. The statement has no name, so none is left behind.
@@ -114,7 +122,12 @@ impl Postgres {
     fn commits(&self) -> Result<Version> {
         // It waits for nothing, so a server that is slow to answer it is gone.
         let limit = ("connect_timeout", self.target.connect_timeout);
-        self.driver.run(limit, self.probe.commits(&self.client))
+        let commits = self.driver.run(limit, self.probe.commits(&self.client))?;
+        Ok(Version::of(&(self.identity, commits)))
+    }
+
+    fn identify(&self) -> Result<Version> {
+        self.run(self.probe.identity(&self.client))
     }
 
     fn locked_now(&self) -> Result<Vec<u32>> {
@@ -124,15 +137,24 @@ impl Postgres {
 
 impl Connection for Postgres {
     fn native_catalog(&mut self) -> Result<Catalog> {
+        Ok(self.changed_catalog(None)?.0)
+    }
+
+    fn changed_catalog(&mut self, previous: Option<Previous<'_>>) -> Result<(Catalog, Stamps)> {
+        let read = |session: &Session<'_>| native::read(session, previous);
         self.locked.clear();
-        match self.on_catalog(&[], native::read) {
+        match self.on_catalog(&[], read) {
             // One long `TRUNCATE` or `VACUUM FULL` must not hide every other table.
             Err(error) if error == remote::locked() => {
                 self.locked = self.locked_now()?;
-                self.on_catalog(&self.locked, native::read)
+                self.on_catalog(&self.locked, read)
             }
             outcome => outcome,
         }
+    }
+
+    fn was_hindered(&self) -> bool {
+        !self.locked.is_empty()
     }
 
     fn supplement(&mut self, catalog: &Catalog) -> Result<Supplement> {
@@ -146,20 +168,28 @@ impl Connection for Postgres {
     }
 
     fn schema_version(&mut self) -> Result<Version> {
-        let commits = self.commits()?;
-        let digest = match self.digest {
-            Some((known, digest)) if known == commits => digest,
-            _ => Version::of(&self.on_catalog(&[], |it| it.list::<String>(sql!("digest")))?),
-        };
-        self.digest = Some((commits, digest));
-        if !self.locked.is_empty() && self.locked_now()? != self.locked {
-            self.epoch = Instant::now();
+        let digests = Digests::read(self, self.digests)?;
+        self.digests = Some(digests);
+        if self.estimates.is_none() {
+            let estimates = self.on_catalog(&[], |it| it.list::<String>(sql!("estimates")))?;
+            self.estimates = Some(Version::of(&estimates));
         }
-        Ok(Version::of(&(digest, self.epoch)))
+        if !self.locked.is_empty() && self.locked_now()? != self.locked {
+            self.epoch = Some(Version::unique());
+        }
+        Ok(Version::of(&(digests.catalog, self.estimates, self.epoch)))
     }
 
     fn data_version(&mut self) -> Result<Option<Version>> {
         self.commits().map(Some)
+    }
+
+    fn memory(&self) -> Option<String> {
+        serde_json::to_string(&self.digests).ok()
+    }
+
+    fn recall(&mut self, memory: &str) {
+        self.digests = serde_json::from_str(memory).unwrap_or_default();
     }
 
     fn rows(&mut self, sql: &str) -> Result<Rows> {

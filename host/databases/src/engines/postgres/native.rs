@@ -1,12 +1,14 @@
 //! PostgreSQL's own catalog: the tables, and what belongs to them.
 
+use super::changes::RowVersions;
 use super::keys::{self, EXPRESSION};
 use super::objects;
 use super::partitions::Partitions;
 use super::row::Row;
 use super::session::{Session, sql};
 use super::types::Types;
-use crate::engines::{Result, remote};
+use crate::LOG;
+use crate::engines::{Previous, Result, Stamps, columns, remote};
 use ivd_catalog::Catalog;
 use ivd_catalog::model::{Column, Field, Index, Table, Trigger, Value, is_view};
 use std::collections::HashMap;
@@ -17,9 +19,11 @@ struct Numbered {
     numbers: Vec<i16>,
 }
 
+/// Those whose parts are to be read, by oid.
 struct Tables(HashMap<u32, Numbered>);
 
-pub fn read(session: &Session<'_>) -> Result<Catalog> {
+pub fn read(session: &Session<'_>, previous: Option<Previous<'_>>) -> Result<(Catalog, Stamps)> {
+    let versions = RowVersions::read(session)?;
     let mut catalog = Catalog {
         engine: "postgresql".to_owned(),
         dialect: "postgresql".to_owned(),
@@ -33,8 +37,15 @@ pub fn read(session: &Session<'_>) -> Result<Catalog> {
         let existing: Vec<String> = row.try_get("schemas")?;
         remote::require_schemas(&session.link.target.schemas, &existing)
     })?;
+    let (mut tables, stamps) = Tables::read(session, versions, previous, &mut catalog)?;
+    // Where most are wanted, asking for all is quicker.
+    let changed: Vec<u32> = tables.0.keys().copied().collect();
+    let wanted = (changed.len() <= catalog.tables.len()).then_some(&changed[..]);
+    let session = &Session { wanted, ..*session };
     // First, since a view's source is the likeliest thing to wait for a lock.
-    let mut tables = Tables::read(session, &catalog)?;
+    tables.each(session, sql!("views"), |owner, row| {
+        row.try_get("source").map(|source| owner.table.source = source)
+    })?;
     let types = Types::read(session)?;
     tables.each(session, sql!("columns"), |owner, row| owner.add_column(row, &types))?;
     let mut partitions = Partitions::default();
@@ -61,13 +72,20 @@ pub fn read(session: &Session<'_>) -> Result<Catalog> {
     let definitions =
         session.map(sql!("definitions"), |row| objects::definition(row, &catalog, &types))?;
     catalog.definitions.extend(definitions);
-    catalog.tables = tables.0.into_values().map(|numbered| numbered.table).collect();
-    Ok(catalog)
+    catalog.tables.extend(tables.0.into_values().map(|numbered| numbered.table));
+    Ok((catalog, stamps))
 }
 
 impl Tables {
-    fn read(session: &Session<'_>, catalog: &Catalog) -> Result<Self> {
-        let mut tables = HashMap::new();
+    /// Those that have not changed go into `catalog` at once.
+    fn read(
+        session: &Session<'_>,
+        versions: RowVersions,
+        previous: Option<Previous<'_>>,
+        catalog: &mut Catalog,
+    ) -> Result<(Self, Stamps)> {
+        let previous = previous.filter(|it| it.holds_in(&versions.surroundings));
+        let (mut tables, mut stamps) = (HashMap::new(), HashMap::new());
         session.each(sql!("tables"), |row| {
             let oid = row.try_get("oid")?;
             let estimate: Option<i64> = row.try_get("row_estimate")?;
@@ -76,10 +94,20 @@ impl Tables {
             let mut table = Table {
                 description: row.try_get("description")?,
                 row_estimate: estimate.and_then(|rows| rows.try_into().ok()),
-                source: row.try_get("source")?,
                 ..catalog.new_table(Some(&schema?), &name?, &kind?)
             };
-            table.note = session.locked.contains(&oid).then(|| {
+            let (stamp, is_locked) = (versions.stamps.get(&oid), session.locked.contains(&oid));
+            let is_kept =
+                previous.zip(stamp).is_some_and(|(it, stamp)| it.fill(&mut table, *stamp, catalog));
+            if let Some(stamp) = stamp.filter(|_| is_kept || !is_locked) {
+                stamps.insert(table.name.clone(), *stamp);
+            }
+            if is_kept {
+                catalog.tables.push(table);
+                return Ok(());
+            }
+            table.columns.reserve_exact(row.try_get::<_, i16>("width")?.unsigned_abs().into());
+            table.note = is_locked.then(|| {
                 format!(
                     "Another session's lock hides the checks, expressions and source of {} until \
                      it ends.",
@@ -89,7 +117,8 @@ impl Tables {
             tables.insert(oid, Numbered { table, numbers: Vec::new() });
             Ok(())
         })?;
-        Ok(Self(tables))
+        tracing::debug!(target: LOG, read = tables.len(), kept = catalog.tables.len(), "reading tables");
+        Ok((Self(tables), Stamps { surroundings: versions.surroundings, tables: stamps }))
     }
 
     /// Gives `read` each row, with the table that its first column names.
@@ -122,8 +151,7 @@ impl Numbered {
             ..Column::default()
         };
         types.complete(&mut column, row.try_get("type")?, is_view(&self.table.kind));
-        self.numbers.push(row.try_get("number")?);
-        self.table.columns.push(column);
+        columns::insert(&mut self.table.columns, &mut self.numbers, row.try_get("number")?, column);
         Ok(())
     }
 

@@ -6,7 +6,12 @@ use tokio_postgres::Client;
 /// What the server looks at only when a session starts: whether we may log in, and our settings.
 const LOGIN: &str = include_str!("sql/login.sql");
 
+/// Copies of one database can come to have equal transaction ids for different changes, so the ids
+/// are trusted only within one run of one server.
+const IDENTITY: &str = include_str!("sql/identity.sql");
+
 pub struct Probe {
+    identity_sql: String,
     sql: String,
     login: String,
 }
@@ -27,7 +32,13 @@ impl Probe {
                     pg_catalog.concat({login})"
         );
         let login = client.query_typed_one(&sql, &[]).await?.try_get(1)?;
-        Ok(Self { sql, login })
+        let identity = if allows(IDENTITY).await { IDENTITY } else { "random()::text" };
+        Ok(Self { identity_sql: format!("SELECT {identity}"), sql, login })
+    }
+
+    pub async fn identity(&self, client: &Client) -> Result<Version> {
+        let row = client.query_typed_one(&self.identity_sql, &[]).await?;
+        Ok(Version::of(&row.try_get::<_, &str>(0)?))
     }
 
     /// Changes with each commit that wrote anything, anywhere on the server. It gives up the

@@ -60,13 +60,18 @@ pub struct Session<'a> {
     pub link: &'a Postgres,
     /// Tables whose expressions are not asked for, since printing one waits for its table's lock.
     pub locked: &'a [u32],
+    /// The tables whose parts are asked for. With none, all.
+    pub wanted: Option<&'a [u32]>,
 }
 
 impl Session<'_> {
     /// Gives each row to `read` as it arrives.
     pub fn each(&self, sql: &str, read: impl FnMut(&Row) -> Result<()>) -> Result<()> {
-        let parameters: [(&(dyn ToSql + Sync), _); 2] =
-            [(&self.link.target.schemas, Type::TEXT_ARRAY), (&self.locked, Type::OID_ARRAY)];
+        let parameters: [(&(dyn ToSql + Sync), _); 3] = [
+            (&self.link.target.schemas, Type::TEXT_ARRAY),
+            (&self.locked, Type::OID_ARRAY),
+            (&self.wanted, Type::OID_ARRAY),
+        ];
         self.link.each(sql, &parameters, read)
     }
 

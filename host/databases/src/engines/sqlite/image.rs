@@ -7,6 +7,7 @@ use super::file::MainFile;
 use super::vfs::Content;
 use super::wal::{self, WalIndex};
 use crate::engines::Version;
+use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
@@ -40,7 +41,7 @@ impl From<io::Error> for ImageError {
 }
 
 /// The pages that an answer came from, each with its digest. It is `None` where they disagree.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct ReadSet(HashMap<u32, Option<Version>>);
 
 impl ReadSet {

@@ -15,6 +15,7 @@ use ivd_catalog::model::Value;
 use ivd_catalog::{Catalog, Supplement};
 use reader::Reader;
 use rusqlite::types::ValueRef;
+use serde::{Deserialize, Serialize};
 
 pub const ENGINE: Engine = Engine {
     name: "sqlite",
@@ -27,17 +28,23 @@ pub const ENGINE: Engine = Engine {
 /// file that was replaced by one like it.
 struct Sqlite {
     reader: Reader,
+    pages: Pages,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Pages {
     /// The schema's digest, and its pages.
     schema: Option<(Version, ReadSet)>,
-    /// What queries have read since `data_changes` last grew.
+    /// What queries have read since `data_version` was last replaced.
     data: ReadSet,
-    data_changes: u64,
+    data_version: Version,
 }
 
 impl Sqlite {
     fn open(target: &Target) -> Result<Self> {
-        let reader = Reader::new(target)?;
-        Ok(Self { reader, schema: None, data: ReadSet::default(), data_changes: 0 })
+        let pages =
+            Pages { schema: None, data: ReadSet::default(), data_version: Version::unique() };
+        Ok(Self { reader: Reader::new(target)?, pages })
     }
 }
 
@@ -54,33 +61,55 @@ impl Connection for Sqlite {
     }
 
     fn schema_version(&mut self) -> Result<Version> {
-        if let Some((digest, pages)) = &self.schema
+        if let Some((digest, pages)) = &self.pages.schema
             && self.reader.still_has(pages)?
         {
             return Ok(*digest);
         }
-        // With the counter, a change that was undone after a load had seen it shows too.
-        let sql = "SELECT rootpage, sql FROM sqlite_schema
-                   UNION ALL SELECT schema_version, NULL FROM pragma_schema_version";
-        let (rows, pages) = self.reader.ask(|link| query(link, sql))?;
-        let digest = Version::of(&rows??);
-        self.schema = Some((digest, pages));
+        let (digest, pages) = self.reader.ask(schema_digest)?;
+        let digest = digest??;
+        self.pages.schema = Some((digest, pages));
         Ok(digest)
     }
 
     fn data_version(&mut self) -> Result<Option<Version>> {
-        if !self.reader.still_has(&self.data)? {
-            self.data = ReadSet::default();
-            self.data_changes += 1;
+        if !self.reader.still_has(&self.pages.data)? {
+            (self.pages.data, self.pages.data_version) = (ReadSet::default(), Version::unique());
         }
-        Ok(Some(Version::of(&self.data_changes)))
+        Ok(Some(self.pages.data_version))
+    }
+
+    fn memory(&self) -> Option<String> {
+        serde_json::to_string(&self.pages).ok()
+    }
+
+    fn recall(&mut self, memory: &str) {
+        if let Ok(pages) = serde_json::from_str(memory) {
+            self.pages = pages;
+        }
+    }
+
+    fn check(&mut self) -> Result<()> {
+        self.reader.ask(|link| link.pragma_query(None, "schema_version", |_| Ok(())))?.0
     }
 
     fn rows(&mut self, sql: &str) -> Result<Rows> {
         let (rows, pages) = self.reader.ask(|link| query(link, sql))?;
-        self.data.merge(pages);
+        self.pages.data.merge(pages);
         rows?
     }
+}
+
+fn schema_digest(link: &rusqlite::Connection) -> rusqlite::Result<Result<Version>> {
+    // With the counter, a change that was undone after a load had seen it shows too.
+    let mut sql = "SELECT rootpage, sql FROM sqlite_schema
+                   UNION ALL SELECT schema_version, NULL FROM pragma_schema_version"
+        .to_owned();
+    // The row estimates, or a snapshot on disk would keep its own for ever.
+    if link.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'sqlite_stat1'")?.exists([])? {
+        sql += " UNION ALL SELECT tbl, stat FROM sqlite_stat1";
+    }
+    Ok(query(link, &sql)?.map(|rows| Version::of(&rows)))
 }
 
 fn query(link: &rusqlite::Connection, sql: &str) -> rusqlite::Result<Result<Rows>> {

@@ -90,7 +90,7 @@ fn read_columns(link: &Connection, table: &mut Table) -> Result<Vec<String>> {
     let sql = r#"SELECT name, type, dflt_value, "notnull", pk FROM pragma_table_xinfo(?1)
                  WHERE hidden <> ?2 ORDER BY cid"#;
     let mut primary_key = Vec::new();
-    table.columns = query(link, sql, (&table.name, HIDDEN_BY_MODULE), |row| {
+    let mut columns = query(link, sql, (&table.name, HIDDEN_BY_MODULE), |row| {
         let (name, data_type) = pair(row)?;
         if let place @ 1.. = row.get::<_, i64>(4)? {
             primary_key.push((place, name.clone()));
@@ -103,6 +103,9 @@ fn read_columns(link: &Connection, table: &mut Table) -> Result<Vec<String>> {
             ..Column::default()
         })
     })?;
+    // They are most of a load's memory, so they keep no room to spare.
+    table.columns.reserve_exact(columns.len());
+    table.columns.append(&mut columns);
     primary_key.sort();
     Ok(primary_key.into_iter().map(|(_, name)| name).collect())
 }

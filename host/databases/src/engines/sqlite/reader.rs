@@ -107,6 +107,9 @@ fn real_path(path: &str) -> Result<PathBuf> {
         Err(error) if error.kind() == ErrorKind::NotFound => {
             format!("the file {path} does not exist; check its path")
         }
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+            return Err(DatabaseError::Refused(format!("the file {path} cannot be read: {error}")));
+        }
         Err(error) => format!("the file {path} cannot be read: {error}"),
     };
     Err(DatabaseError::Unreachable(problem))
@@ -142,10 +145,13 @@ fn explain(path: &str, error: ImageError) -> DatabaseError {
         Some(ErrorCode::DatabaseCorrupt) => {
             unreachable(&format!("is damaged ({error}); restore it, or try `.recover` in sqlite3"))
         }
-        Some(ErrorCode::CannotOpen | ErrorCode::PermissionDenied | ErrorCode::SystemIoFailure) => {
-            unreachable(&format!(
-                "cannot be opened ({error}); check the rights on it and its folder"
+        Some(ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
+            DatabaseError::Refused(format!(
+                "the file {path} cannot be opened ({error}); check the rights on it and its folder"
             ))
+        }
+        Some(ErrorCode::SystemIoFailure) => {
+            unreachable(&format!("cannot be read ({error}); check its disk, and the rights on it"))
         }
         Some(ErrorCode::OperationInterrupted) => too_slow(),
         _ => DatabaseError::Query(error.to_string()),

@@ -6,8 +6,8 @@ mod mysql;
 mod server;
 
 use super::{ENGINES, Engine};
-use ivd_settings::Secret;
 use ivd_settings::setting::{Setting, Surroundings};
+use ivd_settings::{Secret, Template};
 use percent_encoding::percent_decode_str;
 pub use server::Address;
 use std::fmt;
@@ -38,6 +38,8 @@ pub struct DatabaseUrl {
     pub folder: PathBuf,
     /// What is not used, or is in doubt. Each follows the words "the URL".
     pub warnings: Vec<String>,
+    /// Where a file holds it, or a part of it.
+    template: Option<Template>,
 }
 
 impl DatabaseUrl {
@@ -64,6 +66,7 @@ impl DatabaseUrl {
             password_place: None,
             folder: folder.to_owned(),
             warnings: Vec::new(),
+            template: None,
         };
         let rest = &match engine.name {
             "firebird" if text.trim().starts_with("jdbc:") => jaybird::standard_form(rest)?,
@@ -86,6 +89,24 @@ impl DatabaseUrl {
         let warnings = (engine.check_url)(&url)?;
         url.warnings.extend(warnings);
         Ok(url)
+    }
+
+    /// The URL as its files have it now, if it is made from any.
+    pub fn read_again(&self) -> Option<Result<Self, String>> {
+        let template = self.template.as_ref()?;
+        let url = template.expand().and_then(|text| Self::parse(&text, &self.folder));
+        Some(url.map(|url| Self { template: Some(template.clone()), ..url }))
+    }
+
+    /// All that says which database it is and who reads it, without any password.
+    pub fn identity(&self) -> String {
+        let absolute = |path: &Path| std::path::absolute(Path::new(".").join(path)).ok();
+        let file = self.is_file().then(|| absolute(Path::new(&self.database)));
+        let is_open = |(name, _): &&(String, String)| {
+            !["pass", "pwd", "secret", "token"].iter().any(|it| name.to_lowercase().contains(it))
+        };
+        let parameters: Vec<_> = self.parameters.iter().filter(is_open).collect();
+        format!("{self} {file:?} {:?} {parameters:?}", self.other_hosts)
     }
 
     /// Whether `database` is a path on this machine, with no server before it.
@@ -178,13 +199,14 @@ impl PartialEq for DatabaseUrl {
     fn eq(&self, other: &Self) -> bool {
         (self.to_string(), &self.password, &self.parameters, &self.folder)
             == (other.to_string(), &other.password, &other.parameters, &other.folder)
-            && self.other_hosts == other.other_hosts
+            && (&self.other_hosts, &self.template) == (&other.other_hosts, &other.template)
     }
 }
 
 impl Setting for DatabaseUrl {
     fn read(value: &DeValue<'_>, around: &Surroundings<'_>) -> Result<Self, String> {
-        Self::parse(&String::read(value, around)?, around.folder)
+        let url = Self::parse(&String::read(value, around)?, around.folder)?;
+        Ok(Self { template: Template::of(value, around), ..url })
     }
 }
 

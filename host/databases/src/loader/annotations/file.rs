@@ -18,6 +18,8 @@ pub struct File {
     seen: Option<Version>,
     /// The last reading that was not broken, with the problems of the latest.
     source: Source,
+    /// The digest of the bytes of that reading.
+    sound: Option<Version>,
 }
 
 impl File {
@@ -25,25 +27,27 @@ impl File {
         let origin = path.display().to_string();
         let reports_misses = !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
         let source = Source { origin, reading: Reading::default(), reports_misses };
-        Self { path: path.to_owned(), encoding, seen: None, source }
+        Self { path: path.to_owned(), encoding, seen: None, source, sound: None }
     }
 
     pub fn source(&self) -> &Source {
         &self.source
     }
 
-    /// Says whether it has changed.
-    pub fn refresh(&mut self) -> bool {
+    pub fn version(&self) -> Version {
+        Version::of(&(self.seen, self.sound))
+    }
+
+    pub fn refresh(&mut self) {
         let bytes = text_file::read_bytes(&self.path, MAX_FILE_BYTES);
         let digest = Version::of(&bytes.as_ref().map_err(ToString::to_string));
         if self.seen.replace(digest) == Some(digest) {
-            return false;
+            return;
         }
         match bytes.and_then(|bytes| self.read(&bytes)) {
-            Ok(reading) => self.source.reading = reading,
+            Ok(reading) => (self.source.reading, self.sound) = (reading, self.seen),
             Err(error) => self.source.reading.problems = problems(&error),
         }
-        true
     }
 
     fn read(&self, bytes: &[u8]) -> anyhow::Result<Reading> {

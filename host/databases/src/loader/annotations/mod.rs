@@ -19,7 +19,7 @@ mod targets;
 mod tests;
 mod toml;
 
-use crate::engines::Result;
+use crate::engines::{Result, Version};
 use crate::options::Options;
 pub use annotation::{Annotation, Fact, Reading, Source, TermEntry};
 use annotator::Annotator;
@@ -41,9 +41,14 @@ impl Annotations {
         Self { files: paths.map(|path| File::new(path, options.annotations_encoding)).collect() }
     }
 
-    /// Reads the files that have changed, and says whether any had.
-    pub fn refresh(&mut self) -> bool {
-        self.files.iter_mut().fold(false, |any, file| file.refresh() | any)
+    /// Reads the files that have changed.
+    pub fn refresh(&mut self) {
+        self.files.iter_mut().for_each(File::refresh);
+    }
+
+    /// Of the files as they were last read.
+    pub fn version(&self) -> Version {
+        Version::of(&self.files.iter().map(File::version).collect::<Vec<_>>())
     }
 
     /// Adds them to a catalog, and lists what is broken or matches nothing. The application's own

@@ -53,17 +53,34 @@ pub struct Dictionary {
     seen: Option<Version>,
     /// From the last text that was not broken.
     definition: Definition,
+    /// The digest of that text.
+    sound: Option<Version>,
     /// Of the latest text, by line.
     problems: Vec<(usize, String)>,
 }
 
 impl Dictionary {
     pub fn new(choice: DictionaryChoice) -> Self {
-        Self { choice, seen: None, definition: Definition::default(), problems: Vec::new() }
+        Self {
+            choice,
+            seen: None,
+            definition: Definition::default(),
+            sound: None,
+            problems: Vec::new(),
+        }
     }
 
-    /// Reads its file, and says whether that has changed.
-    pub fn refresh(&mut self) -> bool {
+    pub fn version(&self) -> Version {
+        Version::of(&(self.seen, self.sound))
+    }
+
+    /// Those that its queries name.
+    pub fn tables(&self) -> impl Iterator<Item = &str> {
+        self.definition.queries.iter().flat_map(|query| query.tables())
+    }
+
+    /// Reads its file again.
+    pub fn refresh(&mut self) {
         let text = match &self.choice {
             DictionaryChoice::BuiltIn { text, .. } => Ok((*text).to_owned()),
             DictionaryChoice::File(path) => text_file::read(path, definition::MAX_BYTES as u64),
@@ -71,19 +88,18 @@ impl Dictionary {
         let text = text.map_err(|error| format!("the file cannot be read: {error:#}"));
         let digest = Version::of(&text);
         if self.seen.replace(digest) == Some(digest) {
-            return false;
+            return;
         }
         let by_line =
             |error: ConfigError| error.problems().map(|(line, why)| (line, why.into())).collect();
         let parsed = text.map_err(|why| vec![(0, why)]);
         self.problems = match parsed.and_then(|text| Definition::parse(&text).map_err(by_line)) {
             Ok(definition) => {
-                self.definition = definition;
+                (self.definition, self.sound) = (definition, self.seen);
                 Vec::new()
             }
             Err(problems) => problems,
         };
-        true
     }
 
     pub fn plan(&self, native: &Catalog, connection: &dyn Connection) -> Result<DictionaryPlan> {

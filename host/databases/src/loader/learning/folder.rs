@@ -1,5 +1,6 @@
 //! The `.sql` files under a record's `saved_sql`.
 
+use crate::engines::Version;
 use crate::options::Options;
 use encoding_rs::{Encoding, UTF_8};
 use ivd_settings::text_file;
@@ -13,7 +14,7 @@ const MAX_FILES: usize = 5_000;
 /// Of any kind, in case the path is that of a whole disk.
 const MAX_ENTRIES: usize = 50_000;
 
-#[derive(PartialEq)]
+#[derive(Hash)]
 pub struct SavedFile {
     /// Its path within the folder.
     pub name: String,
@@ -28,7 +29,7 @@ pub struct Folders {
     contents: Contents,
 }
 
-#[derive(Default, PartialEq)]
+#[derive(Default, Hash)]
 struct Contents {
     files: Vec<SavedFile>,
     bytes: usize,
@@ -42,11 +43,14 @@ impl Folders {
         Self { roots, encoding, contents: Contents::default() }
     }
 
-    /// Tells whether anything has changed.
-    pub fn refresh(&mut self) -> bool {
+    pub fn refresh(&mut self) {
         let mut contents = Contents::default();
         self.roots.iter().for_each(|root| contents.read(root, self.encoding));
-        std::mem::replace(&mut self.contents, contents) != self.contents
+        self.contents = contents;
+    }
+
+    pub fn version(&self) -> Version {
+        Version::of(&self.contents)
     }
 
     pub fn files(&self) -> &[SavedFile] {

@@ -42,9 +42,14 @@ impl Learner {
         Self { folders: Folders::new(options), lessons: HashMap::new() }
     }
 
-    /// Reads the saved files, and tells whether any has changed.
-    pub fn refresh(&mut self) -> bool {
-        self.folders.refresh()
+    /// Reads the saved files.
+    pub fn refresh(&mut self) {
+        self.folders.refresh();
+    }
+
+    /// Of the files as they were last read.
+    pub fn version(&self) -> Version {
+        self.folders.version()
     }
 
     /// The folders that cannot be read.

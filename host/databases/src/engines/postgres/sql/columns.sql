@@ -7,7 +7,7 @@ SELECT a.attrelid AS owner, a.attnum AS number, a.attname AS name, a.atttypid AS
        CASE a.attidentity WHEN 'a' THEN 'ALWAYS' WHEN 'd' THEN 'BY DEFAULT' END AS identity
 FROM pg_attribute a
 JOIN tables t ON t.oid = a.attrelid
-LEFT JOIN pg_attrdef e ON e.adrelid = a.attrelid AND e.adnum = a.attnum
+LEFT JOIN (SELECT adrelid, adnum, adbin FROM pg_attrdef WHERE $3 IS NULL OR adrelid = ANY ($3)) e
+       ON e.adrelid = a.attrelid AND e.adnum = a.attnum
 LEFT JOIN comments d ON d.catalog = 'pg_class'::regclass AND d.objoid = a.attrelid AND d.objsubid = a.attnum
-WHERE a.attnum > 0 AND NOT a.attisdropped
-ORDER BY a.attrelid, a.attnum
+WHERE a.attnum > 0 AND NOT a.attisdropped AND ($3 IS NULL OR a.attrelid = ANY ($3))

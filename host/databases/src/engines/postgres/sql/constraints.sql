@@ -1,5 +1,6 @@
 , owners AS (
-    SELECT oid, oid AS root FROM tables UNION ALL SELECT oid, root FROM partitions
+    SELECT oid, oid AS root FROM tables WHERE $3 IS NULL OR oid = ANY ($3)
+    UNION ALL SELECT oid, root FROM partitions
 ), declared AS (
     -- Before version 18 the catalog lacks these two columns, and their names mean the outer ones.
     SELECT c.* FROM (SELECT true AS conenforced, false AS conperiod) AS older,

@@ -13,4 +13,4 @@ JOIN tables t ON t.oid = i.indrelid
 JOIN pg_class c ON c.oid = i.indexrelid
 LEFT JOIN pg_constraint k ON k.conindid = i.indexrelid AND k.contype IN ('p', 'u', 'x')
 LEFT JOIN comments d ON d.catalog = 'pg_class'::regclass AND d.objoid = i.indexrelid
-WHERE i.indisvalid OR c.relkind = 'I'
+WHERE (i.indisvalid OR c.relkind = 'I') AND ($3 IS NULL OR i.indrelid = ANY ($3))

@@ -1,5 +1,6 @@
 -- What belongs to the catalog: nothing of the system's or an extension's. A partition is no table.
 -- $1 holds the schemas to load, or none for all. $2 holds the tables that others have locked.
+-- $3 holds the tables whose parts are wanted, or is null for all.
 WITH extensions AS (
     SELECT classid, objid FROM pg_depend WHERE refclassid = 'pg_extension'::regclass AND deptype = 'e'
 ), schemas AS (
@@ -8,7 +9,7 @@ WITH extensions AS (
        OR cardinality($1) = 0 AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
           AND n.oid NOT IN (SELECT objid FROM extensions WHERE classid = 'pg_namespace'::regclass)
 ), relations AS NOT MATERIALIZED (
-    SELECT c.oid, s.nspname, c.relname, c.relkind, c.reltuples, c.relpages
+    SELECT c.oid, s.nspname, c.relname, c.relkind, c.relnatts, c.reltuples
     FROM pg_class c JOIN schemas s ON s.oid = c.relnamespace
     WHERE NOT c.relispartition
       AND c.oid NOT IN (SELECT objid FROM extensions WHERE classid = 'pg_class'::regclass)

@@ -1,13 +1,11 @@
-SELECT t.oid, t.nspname AS schema, t.relname AS name, d.description,
+SELECT t.oid, t.nspname AS schema, t.relname AS name, d.description, t.relnatts AS width,
        CASE t.relkind WHEN 'v' THEN 'VIEW' WHEN 'm' THEN 'MATERIALIZED VIEW'
                       WHEN 'f' THEN 'FOREIGN TABLE' ELSE 'TABLE' END AS kind,
        -- A query on a parent reads its partitions or heirs too. Before version 14, a table that
        -- was never analyzed has 0 rows rather than -1.
        coalesce(parts.reltuples, CASE WHEN t.relkind <> 'v' AND (t.reltuples > 0 OR t.reltuples = 0
                     AND current_setting('server_version_num')::int >= 140000) THEN t.reltuples END
-       )::bigint AS row_estimate,
-       CASE WHEN t.relkind IN ('v', 'm') AND t.oid <> ALL ($2)
-            THEN btrim(pg_get_viewdef(t.oid, true), ' ;') END AS source
+       )::bigint AS row_estimate
 FROM tables t
 LEFT JOIN comments d ON d.catalog = 'pg_class'::regclass AND d.objoid = t.oid AND d.objsubid = 0
 LEFT JOIN (

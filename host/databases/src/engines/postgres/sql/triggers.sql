@@ -8,4 +8,4 @@ SELECT g.tgrelid AS owner, g.tgname AS name, g.tgenabled IN ('O', 'A') AS enable
 FROM pg_trigger g
 JOIN tables t ON t.oid = g.tgrelid
 LEFT JOIN comments d ON d.catalog = 'pg_trigger'::regclass AND d.objoid = g.oid
-WHERE NOT g.tgisinternal
+WHERE NOT g.tgisinternal AND ($3 IS NULL OR g.tgrelid = ANY ($3))
