@@ -13,3 +13,10 @@ pub enum ToolError {
     /// The catalog lacks what the tool needs: a result with `isError`.
     QueryFailed(String),
 }
+
+impl ToolError {
+    pub(crate) fn into_text(self) -> String {
+        let (Self::InvalidArgument(why) | Self::Unavailable(why) | Self::QueryFailed(why)) = self;
+        why
+    }
+}

@@ -2,7 +2,8 @@
 //!
 //! A request goes one way: `http` reads it, `mcp` finds its method, and a tool from [`tools`]
 //! answers it from a [`Database`]. [`export_component!`] makes a component of that, with any
-//! [`Tool`]s of your own after the built-in ones.
+//! [`Tool`]s of your own after the built-in ones. It also serves the host's plugins: `plugin` calls
+//! them, and `toolkit` is what they can ask in return.
 
 mod arguments;
 mod database;
@@ -15,10 +16,12 @@ mod json;
 mod mcp;
 mod meaning;
 mod oversize;
+mod plugin;
 mod relationships;
 mod rows;
 mod tool;
 mod toolbox;
+mod toolkit;
 pub mod tools;
 mod typed_name;
 
@@ -37,7 +40,7 @@ macro_rules! export_component {
 
         #[allow(unsafe_code, reason = "generated bindings")]
         const _: () = {
-            use $crate::glue::{bindings, wasip2};
+            use $crate::glue::{bindings, extensible, wasip2};
             use wasip2::http::types::{IncomingRequest, ResponseOutparam};
 
             struct Component;
@@ -54,7 +57,14 @@ macro_rules! export_component {
                 }
             }
 
+            impl $crate::glue::OwnTools for Component {
+                const TOOLS: &'static [$crate::Tool] = OWN_TOOLS;
+            }
+
+            type Toolkit = $crate::glue::Toolkit<Component>;
+
             wasip2::http::proxy::export!(Component with_types_in wasip2);
+            extensible::export_toolkit!(Toolkit with_types_in extensible);
             bindings::export_prepare!(Component with_types_in bindings);
         };
     };
@@ -65,7 +75,9 @@ macro_rules! export_component {
 pub mod glue {
     pub use crate::http::handle;
     pub use crate::index::prepare;
+    pub use crate::toolkit::{OwnTools, Toolkit};
     pub use ivd_wit::guest as bindings;
+    pub use ivd_wit::guest::extensible;
     pub use wasip2;
 }
 

@@ -45,6 +45,7 @@ impl Toolbox {
     }
 }
 
-fn has_database() -> bool {
+/// Whether the endpoint sees any record.
+pub fn has_database() -> bool {
     !query::database_names().is_empty()
 }

@@ -17,6 +17,25 @@ pub mod guest {
 
     pub use exports::ivd::mcp::prepare;
     pub use ivd::mcp::{catalog_model as model, catalog_query as query, endpoint};
+
+    /// What a tool component needs to serve plugins.
+    pub mod extensible {
+        wit_bindgen::generate!({
+            path: "mcp",
+            world: "extensible",
+            pub_export_macro: true,
+            export_macro_name: "export_toolkit",
+            default_bindings_module: "ivd_wit::guest::extensible",
+            with: {
+                "ivd:mcp/catalog-model@0.1.0": crate::guest::model,
+                "ivd:mcp/catalog-query@0.1.0": crate::guest::query,
+                "ivd:mcp/endpoint@0.1.0": crate::guest::endpoint,
+            },
+        });
+
+        pub use exports::ivd::mcp::toolkit;
+        pub use ivd::mcp::plugins;
+    }
 }
 
 /// What a wasmtime host implements.
@@ -37,6 +56,37 @@ pub mod host {
         exports: { default: async },
         with: { "ivd:mcp/catalog-query.catalog": OpenCatalog },
     });
+
+    /// Both ends of each interface that a host carries between a component and its plugins.
+    pub mod relay {
+        wasmtime::component::bindgen!({
+            path: "mcp",
+            inline: "
+                package ivd:host;
+                world relay {
+                    import ivd:mcp/plugins@0.1.0;
+                    import ivd:mcp/toolkit@0.1.0;
+                    export ivd:mcp/toolkit@0.1.0;
+                    export ivd:mcp/tools@0.1.0;
+                }
+            ",
+            imports: {
+                "ivd:mcp/plugins.list-tools": trappable,
+                "ivd:mcp/plugins.find-tool": trappable,
+                default: async | trappable,
+            },
+            exports: { default: async },
+            with: {
+                "ivd:mcp/catalog-model": crate::host::ivd::mcp::catalog_model,
+                "ivd:mcp/catalog-query": crate::host::ivd::mcp::catalog_query,
+            },
+        });
+
+        pub use exports::ivd::mcp::{toolkit as exported_toolkit, tools};
+        pub use ivd::mcp::{plugins, toolkit};
+    }
+
+    pub use relay::plugins;
 
     /// What a `catalog` handle stands for: one database's snapshot, as an endpoint shows it.
     #[derive(Clone)]

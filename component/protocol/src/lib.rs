@@ -36,6 +36,9 @@ pub fn without_byte_order_mark(message: &[u8]) -> &[u8] {
     message.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(message)
 }
 
+/// The argument by which a call chooses its database.
+pub const DATABASE_ARGUMENT: &str = "database";
+
 /// Whether a tool is of no use on an endpoint that has no database.
 pub fn needs_database(tool: &str) -> bool {
     tool.starts_with("ivd__")

@@ -2,9 +2,9 @@
 
 use super::reply::SERVER;
 use super::revision::{LEGACY_REVISIONS, REVISIONS};
-use crate::endpoint;
 use crate::json::Members;
 use crate::toolbox::Toolbox;
+use crate::{endpoint, plugin};
 use serde_json::{Value, json};
 
 const INSTRUCTIONS: &str = include_str!("../../guides/instructions.txt");
@@ -40,8 +40,14 @@ fn capabilities() -> Value {
 /// Ours, then what of ours does not hold here, then the operator's.
 fn instructions(toolbox: Toolbox) -> String {
     let mut paragraphs = vec![INSTRUCTIONS.trim_end().to_owned()];
-    let offered: Vec<&str> = toolbox.offered().map(|tool| tool.name).collect();
-    if !offered.is_empty() && offered.len() < toolbox.all().count() {
+    let mut offered: Vec<String> = toolbox.offered().map(|tool| tool.name.to_owned()).collect();
+    let is_narrowed = offered.len() < toolbox.all().count();
+    for tool in plugin::listed() {
+        if !offered.contains(&tool.name) {
+            offered.push(tool.name);
+        }
+    }
+    if is_narrowed && !offered.is_empty() {
         paragraphs.push(format!("This endpoint offers only {}.", offered.join(", ")));
     }
     paragraphs.extend(endpoint::instructions());

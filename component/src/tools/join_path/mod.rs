@@ -1,7 +1,7 @@
 //! `ivd__join_path`: the shortest ways to connect some tables, as SQL.
 
 mod obstacles;
-mod path;
+pub(crate) mod path;
 
 use crate::model::{Part, Table};
 use crate::{Arguments, DATABASE, Database, Parameter, Tool, ToolError, index, to_json};

@@ -100,12 +100,14 @@ impl Writer<'_> {
     }
 
     pub fn candidate(&self, join: &Join) -> Option<Candidate> {
+        Some(Candidate { on: self.sole_condition(join)?, reason: join.reason?.to_string() })
+    }
+
+    /// What follows `ON` in a clause that has only this join.
+    pub fn sole_condition(&self, join: &Join) -> Option<String> {
         let tables = [join.from, join.to].into_iter().map(|id| self.database.catalog.table(id));
         let sources = sources(tables.collect::<Option<_>>()?);
-        Some(Candidate {
-            on: self.on(join, &sources[0], &sources[1]),
-            reason: join.reason?.to_string(),
-        })
+        Some(self.on(join, &sources[0], &sources[1]))
     }
 
     fn filters(&self, sources: &[Source]) -> String {
