@@ -61,12 +61,13 @@ async fn poll_registries(host: Host) {
     loop {
         let (tags, interval) = {
             let state = host.state();
-            let tags = state.slots.iter().filter_map(|slot| match &slot.config.source {
-                Source::Oci(reference) if reference.digest().is_none() => {
-                    Some((slot.config.name.clone(), reference.clone()))
-                }
-                _ => None,
-            });
+            let tags =
+                state.sources().await.into_iter().filter_map(|(slot, source)| match source {
+                    Source::Oci(reference) if reference.digest().is_none() => {
+                        Some((slot, reference))
+                    }
+                    _ => None,
+                });
             (tags.collect::<Vec<_>>(), state.config.component.poll)
         };
         known.retain(|tag, _| tags.contains(tag));

@@ -118,7 +118,7 @@ fn a_kill_at_any_moment_of_a_swap_leaves_the_old_choice_or_the_new() {
 
 #[test]
 fn a_damaged_or_newer_state_folder_is_named_and_left_as_it_is() {
-    for (history, why) in [("{", "EOF"), (r#"{"format": 2, "slots": 0}"#, "a newer ivd-mcp")] {
+    for (history, why) in [("{", "EOF"), (r#"{"format": 99, "slots": 0}"#, "a newer ivd-mcp")] {
         let site = watching("").file("ivd.state/history.json", history);
         assert_has(site.run(&["serve"]).stderr, &["history.json", "remove it", why]);
         assert_eq!(std::fs::read_to_string(site.path("ivd.state/history.json")).unwrap(), history);

@@ -119,7 +119,9 @@ pub mod provider {
         default_bindings_module: "ivd_wit::provider",
     });
 
-    pub use exports::ivd::mcp::{catalog_model as model, catalog_query as query, endpoint};
+    pub use exports::ivd::mcp::{
+        catalog_model as model, catalog_query as query, endpoint, plugins,
+    };
 
     /// The answer to each `catalog-query` call, from a snapshot.
     pub mod answers {

@@ -3,6 +3,7 @@
 #![cfg(target_arch = "wasm32")]
 
 mod catalogs;
+mod plugins;
 mod settings;
 
 use ivd_catalog::Frozen;

@@ -22,6 +22,11 @@ pub const STATUS: &str = "/component";
 pub const SWAP: &str = "/component/swap";
 pub const CHECK: &str = "/component/check";
 pub const ROLLBACK: &str = "/component/rollback";
+pub const PLUGINS: &str = "/plugin";
+pub const ADD_PLUGIN: &str = "/plugin/add";
+pub const CHECK_PLUGIN: &str = "/plugin/check";
+pub const REMOVE_PLUGIN: &str = "/plugin/remove";
+pub const ROLLBACK_PLUGIN: &str = "/plugin/rollback";
 
 /// Holds a component's `.minisig` file, in base64.
 pub const SIGNATURE_HEADER: &str = "x-ivd-signature";
@@ -44,8 +49,9 @@ pub async fn answer(host: Host, request: Request<Incoming>) -> Reply {
         return reply;
     }
     let methods = match path {
-        "/healthz" | "/readyz" | "/metrics" | STATUS => "GET, HEAD",
+        "/healthz" | "/readyz" | "/metrics" | STATUS | PLUGINS => "GET, HEAD",
         SWAP | CHECK | ROLLBACK | "/reload" => "POST",
+        ADD_PLUGIN | CHECK_PLUGIN | REMOVE_PLUGIN | ROLLBACK_PLUGIN => "POST",
         _ => return failure(StatusCode::NOT_FOUND, "The admin listener has no such route."),
     };
     if !methods.split(", ").any(|method| head.method == method) {
@@ -73,7 +79,17 @@ async fn route(host: &Host, head: &Parts, body: Incoming) -> Result<Reply, Failu
             let options = options(head)?;
             success(&host.check(upload(host, body).await?, options).await?)?
         }
-        ROLLBACK => success(&host.roll_back(Query::of(head)?.endpoint).await?)?,
+        ROLLBACK => success(&host.roll_back(options(head)?).await?)?,
+        PLUGINS => success(&host.plugins())?,
+        path @ (ADD_PLUGIN | CHECK_PLUGIN | REMOVE_PLUGIN | ROLLBACK_PLUGIN) => {
+            let (name, options) = plugin_options(head)?;
+            success(&match path {
+                ADD_PLUGIN => host.add_plugin_with(&name, upload(host, body).await?, options).await,
+                CHECK_PLUGIN => host.check_plugin(name, upload(host, body).await?, options).await,
+                REMOVE_PLUGIN => host.remove_plugin_with(name, options).await,
+                _ => host.roll_back_plugin(name, options).await,
+            }?)?
+        }
         _ => {
             host.reload().await?;
             success(&host.status())?
@@ -90,42 +106,39 @@ fn has_token(host: &Host, head: &Parts) -> bool {
     })
 }
 
-#[derive(Default)]
-struct Query {
-    endpoint: Option<String>,
-    origin: Option<String>,
+fn options(head: &Parts) -> Result<SwapOptions, Failure> {
+    let (endpoint, options) = parameters(head, "endpoint")?;
+    Ok(endpoint.into_iter().fold(options, SwapOptions::endpoint))
 }
 
-impl Query {
-    /// A misspelt `endpoint` must not turn a swap on one path into a swap on all.
-    fn of(head: &Parts) -> Result<Self, Failure> {
-        let mut query = Self::default();
-        let text = head.uri.query().unwrap_or_default();
-        for (key, value) in url::form_urlencoded::parse(text.as_bytes()) {
-            let value = &value[..value.floor_char_boundary(MAX_PARAMETER_BYTES)];
-            match &*key {
-                "endpoint" => query.endpoint = Some(value.to_owned()),
-                "origin" => query.origin = Some(value.replace(char::is_control, " ")),
-                _ => {
-                    let why = "The only parameters are `endpoint` and `origin`.";
-                    return Err(Failure(StatusCode::BAD_REQUEST, why.to_owned()));
-                }
+fn plugin_options(head: &Parts) -> Result<(String, SwapOptions), Failure> {
+    let (name, options) = parameters(head, "name")?;
+    let missing = || Failure(StatusCode::BAD_REQUEST, "Name the plugin with `?name=`.".to_owned());
+    Ok((name.ok_or_else(missing)?, options))
+}
+
+/// Gives the value of `target` too. A misspelt one must not turn a swap on one path into a swap on
+/// all.
+fn parameters(head: &Parts, target: &str) -> Result<(Option<String>, SwapOptions), Failure> {
+    let (mut chosen, mut options) = (None, SwapOptions::default().origin("admin listener"));
+    let text = head.uri.query().unwrap_or_default();
+    for (key, value) in url::form_urlencoded::parse(text.as_bytes()) {
+        let value = &value[..value.floor_char_boundary(MAX_PARAMETER_BYTES)];
+        let value = value.replace(char::is_control, " ");
+        match &*key {
+            "origin" => options = options.origin(value),
+            "by" => options = options.by(value),
+            key if key == target => chosen = Some(value),
+            _ => {
+                let why = format!("The only parameters are `{target}`, `origin` and `by`.");
+                return Err(Failure(StatusCode::BAD_REQUEST, why));
             }
         }
-        Ok(query)
-    }
-}
-
-fn options(head: &Parts) -> Result<SwapOptions, Failure> {
-    let Query { endpoint, origin } = Query::of(head)?;
-    let mut options = SwapOptions::default().origin(origin.as_deref().unwrap_or("admin listener"));
-    if let Some(endpoint) = endpoint {
-        options = options.endpoint(endpoint);
     }
     if let Some(signature) = head.headers.get(SIGNATURE_HEADER) {
         options = options.signature(Artifact::decode_signature(signature.as_bytes())?);
     }
-    Ok(options)
+    Ok((chosen, options))
 }
 
 async fn upload(host: &Host, body: Incoming) -> Result<Vec<u8>, Failure> {

@@ -4,6 +4,7 @@ mod annotate;
 mod call;
 mod check;
 mod component;
+mod control;
 mod demo;
 mod init;
 mod log;

@@ -14,13 +14,32 @@ use toml::de::DeValue;
 const OCI_SCHEME: &str = "oci://";
 const DEFAULT_ADMIN_ADDRESS: &str = "127.0.0.1:8788";
 
-/// Where a component comes from.
+/// Where a component or a plugin comes from.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Source {
     #[default]
     BuiltIn,
     File(PathBuf),
     Oci(Reference),
+    /// A file of the plugins' folder. Without it there is no plugin.
+    Optional(PathBuf),
+    /// Only `plugin add` gives it.
+    ByHand,
+}
+
+impl Source {
+    /// The file to watch, if it is one.
+    pub fn file(&self) -> Option<&Path> {
+        match self {
+            Self::File(path) | Self::Optional(path) => Some(path),
+            Self::BuiltIn | Self::Oci(_) | Self::ByHand => None,
+        }
+    }
+
+    /// Whether it may give nothing.
+    pub fn is_optional(&self) -> bool {
+        matches!(self, Self::Optional(_) | Self::ByHand)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -149,7 +168,8 @@ impl fmt::Display for Source {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::BuiltIn => out.write_str("built-in"),
-            Self::File(path) => path.display().fmt(out),
+            Self::File(path) | Self::Optional(path) => path.display().fmt(out),
+            Self::ByHand => out.write_str("none"),
             Self::Oci(reference) => write!(out, "{OCI_SCHEME}{reference}"),
         }
     }

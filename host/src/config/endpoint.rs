@@ -1,7 +1,7 @@
 //! `[[endpoint]]`: a path, and what it shows.
 
 use super::role::{Role, common_tools};
-use super::{access, component};
+use super::{access, component, plugin};
 use anyhow::{Result, bail};
 use ivd_catalog::Visibility;
 use ivd_catalog::names::same;
@@ -28,6 +28,8 @@ pub struct Endpoint {
     pub show_source: bool,
     pub console: bool,
     pub component: Option<component::Source>,
+    /// With none, it serves every plugin.
+    pub plugins: Option<Vec<String>>,
     pub access: access::Access,
 }
 
@@ -40,6 +42,10 @@ impl Endpoint {
     /// It shows only what all of these show.
     pub fn visibilities(&self) -> impl Iterator<Item = &Visibility> {
         std::iter::once(&self.visibility).chain(&self.narrowed_by).filter(|it| !it.shows_all())
+    }
+
+    pub fn takes_plugin(&self, name: &str) -> bool {
+        self.plugins.as_ref().is_none_or(|plugins| plugins.iter().any(|plugin| plugin == name))
     }
 
     pub fn offers_tool(&self, name: &str) -> bool {
@@ -140,6 +146,7 @@ fn read(section: &mut Section<'_>, records: Option<&[String]>) -> Endpoint {
             .optional("console", "Serve the web console at PATH/console.")
             .unwrap_or_default(),
         component: component::read_for_endpoint(section),
+        plugins: plugin::read_for_endpoint(section),
         access: access::read(section),
     }
 }

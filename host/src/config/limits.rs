@@ -91,11 +91,41 @@ fn read_table(section: &mut Section<'_>) -> Limits {
     limits
 }
 
+/// Those that bound one instance, over the ones of a request.
+#[rustfmt::skip]
+pub fn read_for_plugin(section: &mut Section<'_>, base: &Limits) -> Limits {
+    let mut limits = base.clone();
+    let times = || Duration::from_millis(1)..=Duration::from_secs(3600);
+    let memories = || ByteSize::mib(1)..=MAX_MEMORY;
+    let mut it = Overlay(section);
+    it.inherit(&mut limits.compute, "compute", times(), "How long the plugin may compute for one call.");
+    it.inherit(&mut limits.time, "time", times(), "How long it may take in all, within the request's own time.");
+    it.inherit(&mut limits.memory, "memory", memories(), "Its linear memory.");
+    it.inherit(&mut limits.table_elements, "table_elements", 1..=MAX_TABLE_ELEMENTS, "The entries of its function tables.");
+    it.inherit(&mut limits.handles, "handles", 16..=1_000_000, "The host resources that it holds at once.");
+    it.inherit(&mut limits.log, "log", ByteSize(0)..=ByteSize::mib(16), "What it may log for one call.");
+    it.inherit(&mut limits.prepare_time, "prepare_time", times(), "How long it may take to index a catalog.");
+    it.inherit(&mut limits.prepare_memory, "prepare_memory", memories(), "Its memory for that, and the size of the index.");
+    limits
+}
+
 /// Lays the keys that are there over the defaults.
 struct Overlay<'s, 'a>(&'s mut Section<'a>);
 
 impl Overlay<'_, '_> {
     fn set<T: Amount>(
+        &mut self,
+        limit: &mut T,
+        key: &'static str,
+        range: RangeInclusive<T>,
+        about: &'static str,
+    ) {
+        self.inherit(limit, key, range, about);
+        self.0.describe(key, "default", || limit.to_json());
+    }
+
+    /// For a limit with no default of its own.
+    fn inherit<T: Amount>(
         &mut self,
         limit: &mut T,
         key: &'static str,
@@ -113,7 +143,6 @@ impl Overlay<'_, '_> {
         if let Some(value) = self.0.checked(key, about, check) {
             *limit = value;
         }
-        self.0.describe(key, "default", || limit.to_json());
     }
 }
 

@@ -7,6 +7,7 @@ pub(crate) mod endpoint;
 pub(crate) mod http;
 pub(crate) mod limits;
 pub(crate) mod master;
+pub(crate) mod plugin;
 pub(crate) mod role;
 mod withdrawal;
 
@@ -32,6 +33,7 @@ pub struct Config {
     pub(crate) endpoints: Vec<endpoint::Endpoint>,
     pub(crate) limits: limits::Limits,
     pub(crate) component: component::Component,
+    pub(crate) plugins: plugin::Plugins,
     pub(crate) admin: Option<component::Admin>,
     /// These two are there even where a mistake keeps a record, or MASTER, out of the above.
     record_names: Vec<String>,
@@ -111,7 +113,7 @@ impl Config {
         let master = master::read(root);
         // A MASTER's records are not known yet, so any name may be right.
         let known_names = (!root.has("master")).then_some(names.as_slice());
-        Self {
+        let mut config = Self {
             file: None,
             http: http::read(root, overrides.listen.as_deref()),
             help: root.optional("help", "A folder of Markdown files, offered as help topics."),
@@ -122,13 +124,16 @@ impl Config {
                 overrides.component.as_deref(),
                 overrides.had_trusted_keys,
             ),
+            plugins: plugin::Plugins::default(),
             admin: component::read_admin(root),
             databases,
             master,
             record_names: names,
             lists_master: root.has("master"),
             overrides,
-        }
+        };
+        config.plugins = plugin::read(root, &config.limits);
+        config
     }
 }
 

@@ -67,6 +67,10 @@ fn narrow_endpoint(endpoint: &mut Endpoint, new: &Endpoint) {
     endpoint.pin = endpoint.pin.take().or(new.pin.clone());
     narrow_view(endpoint, new.visibility.clone());
     endpoint.tools = common_tools(endpoint.tools.as_deref(), new.tools.as_deref());
+    if let Some(plugins) = &new.plugins {
+        endpoint.plugins =
+            Some(plugins.iter().filter(|it| endpoint.takes_plugin(it)).cloned().collect());
+    }
     endpoint.show_source &= new.show_source;
     endpoint.console &= new.console;
 

@@ -1,12 +1,13 @@
 //! Puts a config's parts together, and keeps them up to date.
 
+mod plugins;
 mod state;
 mod swaps;
 pub(crate) mod watch;
 
 use crate::Config;
 use crate::sandbox::Digest;
-use crate::swap::{Journal, PendingSlot, Purpose, StateFolder, blocking};
+use crate::swap::{Journal, Purpose, StateFolder, blocking};
 use anyhow::{Context, Result};
 use arc_swap::ArcSwap;
 use parking_lot::Mutex;
@@ -16,7 +17,10 @@ use std::sync::{Arc, Weak};
 use tokio::sync::mpsc;
 use watch::Stamp;
 
-pub use crate::swap::report::{ComponentStatus, Event, EventKind, Status, SwapReport, ToolChange};
+pub use crate::swap::report::{
+    ComponentStatus, Event, EventKind, PluginList, PluginStatus, Status, SwapReport, ToolChange,
+};
+use state::Pending;
 pub(crate) use state::State;
 pub use swaps::SwapOptions;
 
@@ -53,10 +57,9 @@ impl Host {
         let (probation_failed, failures) = mpsc::channel(1);
         let journal = Journal::new(StateFolder::open(state_folder(&config))?, probation_failed);
         let (state, pending) = State::new(config, &journal, None, purpose).await?;
-        for slot in pending {
-            // A refusal is in the log, and the component that was last in service answers.
-            let _ = slot.commit().await;
-        }
+        // A refusal is in the log, and what was last in service answers.
+        let _ = pending.commit().await;
+        state.warn_of_unserved_plugins();
         let (state, (change_lock, draining, reloads)) =
             (ArcSwap::from_pointee(state), Default::default());
         let shared =
@@ -87,7 +90,7 @@ impl Host {
     }
 
     /// Before it fails, it puts in service what the edit takes away.
-    async fn next_state(&self, old: &Arc<State>) -> Result<(State, Vec<PendingSlot>)> {
+    async fn next_state(&self, old: &Arc<State>) -> Result<(State, Pending)> {
         let (host, before) = (self.clone(), Arc::clone(old));
         let read = blocking(move || {
             *host.0.config_stamp.lock() = Stamp::of(before.config.file.as_slice());
@@ -109,13 +112,11 @@ impl Host {
     }
 
     /// The error says why a component was refused. The state is in service all the same.
-    async fn put_in_service(&self, state: State, pending: Vec<PendingSlot>) -> Result<()> {
+    async fn put_in_service(&self, state: State, pending: Pending) -> Result<()> {
         let state = Arc::new(state);
         self.0.state.store(Arc::clone(&state));
-        let mut outcome = Ok(());
-        for slot in pending {
-            outcome = outcome.and(slot.commit().await);
-        }
+        let outcome = pending.commit().await;
+        state.warn_of_unserved_plugins();
         state.follow_history().await;
         state.warm();
         self.0.journal.changes.send_replace(());

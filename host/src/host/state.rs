@@ -7,9 +7,9 @@ use crate::endpoint::Endpoint;
 use crate::gate::Gate;
 use crate::help::{self, HelpTopic};
 use crate::registry::{Registry, Scope};
-use crate::sandbox::Environment;
+use crate::sandbox::{Environment, Plugin, PluginSlot, Plugins};
 use crate::swap::{
-    ComponentLoader, Journal, PendingSlot, Purpose, SHARED, Slot, SlotConfig, blocking,
+    ComponentLoader, Journal, PendingSlot, PluginSet, Purpose, SHARED, Slot, SlotConfig, blocking,
 };
 use anyhow::{Context, Result, ensure};
 use std::sync::Arc;
@@ -21,18 +21,41 @@ pub(crate) struct State {
     /// In the config's order.
     pub endpoints: Vec<Arc<Endpoint>>,
     pub slots: Vec<Arc<Slot>>,
+    pub plugins: PluginSet,
     help: Arc<[HelpTopic]>,
     loader: Arc<ComponentLoader>,
 }
 
+/// The slots of a new state, which are yet to be committed.
+pub(super) struct Pending {
+    components: Vec<PendingSlot>,
+    plugins: Vec<PendingSlot<Plugin>>,
+}
+
+impl Pending {
+    /// The error is the first refusal, but for one of a file in the plugins' folder.
+    pub async fn commit(self) -> Result<()> {
+        let mut outcome = Ok(());
+        for slot in self.components {
+            outcome = outcome.and(slot.commit().await);
+        }
+        for slot in self.plugins {
+            let is_optional = slot.slot.config.source.is_optional();
+            let committed = slot.commit().await;
+            outcome = outcome.and(if is_optional { Ok(()) } else { committed });
+        }
+        outcome
+    }
+}
+
 impl State {
-    /// Keeps what `previous` has that is unchanged. The slots are yet to be committed.
+    /// Keeps what `previous` has that is unchanged.
     pub(super) async fn new(
         config: Config,
         journal: &Arc<Journal>,
         previous: Option<&Self>,
         purpose: Purpose,
-    ) -> Result<(Self, Vec<PendingSlot>)> {
+    ) -> Result<(Self, Pending)> {
         previous.map_or(Ok(()), |old| refuse_to_open_up(&old.config, &config))?;
         let loader = ComponentLoader::new(&config, journal, previous.map(|it| &*it.loader))?;
         let registry = Arc::new(Registry::new(&config, previous.map(|it| &*it.registry)));
@@ -40,11 +63,12 @@ impl State {
             Some(previous) => Arc::clone(&previous.help),
             None => config.help.as_deref().map(help::read).transpose()?.unwrap_or_default().into(),
         };
+        let served_plugins = Plugins::new(Arc::clone(&journal.generation));
         let environment_of = |endpoint| {
             let endpoint = Arc::new(endpoint);
             let scope = Scope::new(Arc::clone(&registry), Arc::clone(&endpoint));
             let (help, limits) = (Arc::clone(&help), config.limits.clone());
-            Arc::new(Environment { scope, endpoint, help, limits })
+            Arc::new(Environment { scope, endpoint, help, limits, plugins: served_plugins.clone() })
         };
         let environments: Vec<_> = config.endpoints.iter().cloned().map(environment_of).collect();
 
@@ -56,11 +80,11 @@ impl State {
             let known = pending.iter().position(|it| it.slot.config.name == name);
             if known.is_none() {
                 let served = environments.iter().filter(|it| slot_of(it, &config).0 == name);
-                let slot_config = SlotConfig {
+                let slot_config: SlotConfig = SlotConfig {
                     name: name.to_owned(),
                     source: source.clone(),
-                    environments: served.cloned().collect(),
                     loader: Arc::clone(&loader),
+                    context: served.cloned().collect(),
                 };
                 let namesake = previous.and_then(|it| it.slot_named(name));
                 let before = namesake.or(before.map(|it| &it.slot)).map(|slot| &**slot);
@@ -73,8 +97,11 @@ impl State {
             let roles = whole.roles().iter().map(|role| environment_of(whole.view_of(role)));
             endpoints.push(Arc::new(endpoint.with_roles(roles)));
         }
-        let slots = pending.iter().map(|it| Arc::clone(&it.slot)).collect();
-        Ok((Self { config, registry, endpoints, slots, help, loader }, pending))
+        let slots: Vec<_> = pending.iter().map(|it| Arc::clone(&it.slot)).collect();
+        let plugins = PluginSet::new(&config, &loader, &slots, served_plugins.clone());
+        let filled = plugins.fill(previous.map(|it| &it.plugins), purpose).await?;
+        let pending = Pending { components: pending, plugins: filled };
+        Ok((Self { config, registry, endpoints, slots, plugins, help, loader }, pending))
     }
 
     pub fn endpoint(&self, path: &str) -> Option<&Arc<Endpoint>> {
@@ -98,7 +125,7 @@ impl State {
         };
         let slot = &self.chosen_endpoint(Some(path))?.slot;
         ensure!(
-            slot.config.environments.len() == 1,
+            slot.config.context.len() == 1,
             "{path} shares its component with other endpoints; give it a `component` of its own \
              in the config, or name no endpoint to change them all"
         );
@@ -107,6 +134,29 @@ impl State {
 
     pub(super) fn slot_named(&self, name: &str) -> Option<&Arc<Slot>> {
         self.slots.iter().find(|slot| slot.config.name == name)
+    }
+
+    /// The name and the source of each slot, a component's or a plugin's.
+    pub async fn sources(&self) -> Vec<(String, Source)> {
+        let mut sources = self.plugins.sources().await;
+        let of = |slot: &Arc<Slot>| (slot.config.name.clone(), slot.config.source.clone());
+        sources.splice(..0, self.slots.iter().map(of));
+        sources
+    }
+
+    pub(super) fn warn_of_unserved_plugins(&self) {
+        let slots = self.plugins.slots();
+        for slot in slots.iter().filter(|slot| slot.is_filled()) {
+            for why in slot.config.context.obstacles() {
+                tracing::warn!("the plugin {} is not served, since {why}", slot.settings().name);
+            }
+        }
+        for endpoint in &self.config.endpoints {
+            let is_known = |name: &&String| slots.iter().any(|it| it.settings().name == **name);
+            for plugin in endpoint.plugins.iter().flatten().filter(|name| !is_known(name)) {
+                tracing::warn!(endpoint = endpoint.path, "there is no plugin {plugin} yet");
+            }
+        }
     }
 
     fn paths(&self) -> String {
@@ -131,6 +181,7 @@ impl State {
         for slot in &self.slots {
             slot.follow_history().await;
         }
+        self.plugins.follow_history().await;
     }
 }
 

@@ -1,15 +1,16 @@
 //! Swapping by hand, for embedders, the admin listener and the command line alike.
 
 use super::{Host, Status, SwapReport};
-use crate::swap::{Artifact, blocking};
+use crate::swap::{Artifact, Hand, blocking};
 use anyhow::{Context, Result};
 
 /// What a swap may need beside the component.
 #[derive(Clone, Debug, Default)]
 pub struct SwapOptions {
-    endpoint: Option<String>,
+    pub(crate) endpoint: Option<String>,
     signature: Option<String>,
     origin: Option<String>,
+    pub(crate) by: Option<String>,
 }
 
 impl SwapOptions {
@@ -28,7 +29,17 @@ impl SwapOptions {
         Self { origin: Some(origin.into()), ..self }
     }
 
-    async fn artifact(&self, wasm: Vec<u8>) -> Result<Artifact> {
+    /// Who asks for it, for the history and the log.
+    pub fn by(self, who: impl Into<String>) -> Self {
+        Self { by: Some(who.into()), ..self }
+    }
+
+    /// `method` stands in for an origin that was not given.
+    pub(super) fn hand(self, method: &str) -> Option<Hand> {
+        Some(Hand { origin: self.origin.unwrap_or_else(|| method.to_owned()), by: self.by })
+    }
+
+    pub(super) async fn artifact(&self, wasm: Vec<u8>) -> Result<Artifact> {
         let signature = self.signature.clone();
         blocking(|| Ok(Artifact::new(wasm, signature))).await
     }
@@ -53,8 +64,8 @@ impl Host {
         let artifact = options.artifact(wasm.into()).await?;
         self.0.journal.folder.begin_saving();
         self.exclusively(|_, state| async move {
-            let origin = options.origin.unwrap_or_else(|| "Host::swap".to_owned());
-            state.chosen_slot(options.endpoint.as_deref())?.swap(artifact, Some(origin)).await
+            let slot = state.chosen_slot(options.endpoint.as_deref())?;
+            slot.swap(artifact, options.hand("Host::swap")).await
         })
         .await
     }
@@ -71,18 +82,18 @@ impl Host {
 
     /// Brings back the previous component of the endpoints that name none of their own.
     pub async fn rollback(&self) -> Result<SwapReport> {
-        self.roll_back(None).await
+        self.roll_back(SwapOptions::default()).await
     }
 
     /// As [`Self::rollback`], for an endpoint with a component of its own.
     pub async fn rollback_endpoint(&self, path: &str) -> Result<SwapReport> {
-        self.roll_back(Some(path.to_owned())).await
+        self.roll_back(SwapOptions::default().endpoint(path)).await
     }
 
-    pub(crate) async fn roll_back(&self, endpoint: Option<String>) -> Result<SwapReport> {
+    pub(crate) async fn roll_back(&self, options: SwapOptions) -> Result<SwapReport> {
         self.0.journal.folder.begin_saving();
         self.exclusively(|_, state| async move {
-            state.chosen_slot(endpoint.as_deref())?.roll_back().await
+            state.chosen_slot(options.endpoint.as_deref())?.roll_back(options.by).await
         })
         .await
     }
@@ -103,9 +114,10 @@ impl Host {
     /// Swaps in what a slot's source holds, if that is new. The error is that it could not be read.
     pub(crate) async fn refresh(&self, slot: String) -> Result<()> {
         self.exclusively(|_, state| async move {
-            match state.slot_named(&slot) {
-                Some(slot) => slot.refresh().await,
-                None => Ok(()),
+            match (state.slot_named(&slot), state.plugins.slot_named(&slot)) {
+                (Some(component), _) => component.refresh().await,
+                (_, Some(plugin)) => plugin.refresh().await,
+                (None, None) => Ok(()),
             }
         })
         .await

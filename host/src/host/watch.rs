@@ -1,10 +1,9 @@
-//! Notices changes to the config, the components' files and the state folder.
+//! Notices changes to the config, the files of components and plugins, and the state folder.
 //!
 //! An event from a folder only wakes the loop, which then looks at the files itself. So it does
 //! not matter how a file was replaced, nor that some file systems send no events.
 
 use super::Host;
-use crate::config::component::Source;
 use crate::swap::{blocking, signature_path};
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use std::collections::{BTreeSet, HashMap};
@@ -22,6 +21,8 @@ const LOOK_INTERVAL: Duration = Duration::from_secs(1);
 /// well be valid.
 const COMPONENT_QUIET: Duration = Duration::from_millis(5);
 const CONFIG_QUIET: Duration = Duration::from_millis(250);
+/// How long one must stay away. Some tools delete a file before they write it anew.
+const REMOVAL_QUIET: Duration = Duration::from_millis(500);
 
 /// Tells that some files may have changed, without reading them. It follows symbolic links.
 #[derive(Clone, Default, PartialEq)]
@@ -61,6 +62,10 @@ impl Stamp {
         Some(Self::now(files).await).filter(|second| *second == first)
     }
 
+    fn has_first(&self) -> bool {
+        self.0.first().is_some_and(Option::is_some)
+    }
+
     fn has_content(&self) -> bool {
         self.0.iter().all(|file| file.as_ref().is_some_and(|file| file.bytes > 0))
     }
@@ -73,9 +78,10 @@ pub async fn run(host: Host) {
     let config = Vec::from_iter(host.state().config.file.clone());
     let (mut history_stamp, mut stamps) = (Stamp::default(), HashMap::new());
     loop {
-        let components = component_files(&host);
+        let components = component_files(&host).await;
         let files = components.iter().flat_map(|(_, files)| files).chain(&history).chain(&config);
-        let files: Vec<_> = files.cloned().collect();
+        let in_folder = host.state().config.plugins.folder.as_ref().map(|it| it.join("*.wasm"));
+        let files: Vec<_> = files.cloned().chain(in_folder).collect();
         let Ok(armed) = blocking(move || Ok(folders.around(&files))).await else { return };
         folders = armed;
 
@@ -96,7 +102,11 @@ pub async fn run(host: Host) {
         stamps.retain(|slot, _| components.iter().any(|(name, _)| name == slot));
         for (slot, files) in components {
             let known: &mut Stamp = stamps.entry(slot.clone()).or_default();
-            if let Some(stamp) = known.after_change(&files, COMPONENT_QUIET).await {
+            let mut change = known.after_change(&files, COMPONENT_QUIET).await;
+            if known.has_first() && change.as_ref().is_some_and(|now| !now.has_first()) {
+                change = known.after_change(&files, REMOVAL_QUIET).await;
+            }
+            if let Some(stamp) = change {
                 *known = stamp;
                 // The log and the history say why it could not be read.
                 let _ = host.refresh(slot).await;
@@ -107,13 +117,9 @@ pub async fn run(host: Host) {
 }
 
 /// Each slot whose source is a file, with that file and its signature.
-fn component_files(host: &Host) -> Vec<(String, [PathBuf; 2])> {
-    let state = host.state();
-    let files = state.slots.iter().filter_map(|slot| match &slot.config.source {
-        Source::File(file) => {
-            Some((slot.config.name.clone(), [file.clone(), signature_path(file)]))
-        }
-        _ => None,
+async fn component_files(host: &Host) -> Vec<(String, [PathBuf; 2])> {
+    let files = host.state().sources().await.into_iter().filter_map(|(slot, source)| {
+        source.file().map(|file| (slot, [file.to_owned(), signature_path(file)]))
     });
     files.collect()
 }

@@ -85,5 +85,6 @@ fn environment(
         endpoint,
         help: config.help.as_deref().map(help::read).transpose()?.unwrap_or_default().into(),
         limits: config.limits.clone(),
+        plugins: Default::default(),
     }))
 }

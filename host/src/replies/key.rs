@@ -41,6 +41,7 @@ impl<'a> Key<'a> {
         let mut bytes = Vec::with_capacity(HEAD_BYTES + body.len());
         bytes.extend(component.digest.0);
         bytes.extend(Arc::as_ptr(environment).addr().to_le_bytes());
+        bytes.extend(environment.plugins.generation().to_le_bytes());
         bytes.push(message.is_stdio.into());
         add_headers(&mut bytes, message.shown_headers().filter(|it| !is_trace_header(it.0)));
         let mut from = 0;

@@ -129,6 +129,11 @@ impl Code {
 }
 
 impl<T> Linked<T> {
+    /// For an instance that outlasts one call, and so cannot be run again.
+    pub fn best(&self) -> Arc<Ready<T>> {
+        self.ready.load_full()
+    }
+
     /// Runs `work` on the best code that there is.
     ///
     /// Quick code has larger frames. Where it runs out of stack, the optimised code decides, if

@@ -1,12 +1,12 @@
 //! Compiles a component, and links it to the imports that the sandbox offers.
 
-use super::Digest;
-use super::answering::Answering;
+use super::answering::{Answering, Environment, Plugin, Toolkit};
 use super::code::{Code, Linked};
 use super::engine::Runtime;
 use super::linker::{check_imports, linker};
 use super::prepare::{Prepared, Preparer};
 use super::store::Guest;
+use super::{Digest, Fault};
 use crate::config::limits::Limits;
 use anyhow::{Context, Result, bail};
 use http::HeaderValue;
@@ -24,12 +24,30 @@ pub struct Component {
     pub header: HeaderValue,
     pub(super) handler: Linked<ProxyPre<Guest<Answering>>>,
     pub(super) preparer: Arc<Preparer>,
+    pub(super) toolkit: Option<Arc<Toolkit>>,
+    serves_plugins: bool,
 }
 
 impl Component {
     /// What its `prepare` makes of a catalog.
     pub fn blobs(&self, catalog: &OpenCatalog, limits: &Limits) -> Prepared {
         self.preparer.blobs(catalog, limits)
+    }
+
+    /// One that was built before there were plugins does not.
+    pub fn serves_plugins(&self) -> bool {
+        self.serves_plugins
+    }
+
+    /// The names that a plugin may take only by asking.
+    pub async fn built_in_tools(
+        &self,
+        environment: &Arc<Environment>,
+    ) -> Result<Vec<String>, Fault> {
+        match &self.toolkit {
+            Some(toolkit) => toolkit.tools(environment).await,
+            None => Ok(Vec::new()),
+        }
     }
 }
 
@@ -51,6 +69,13 @@ impl Sandbox {
     /// Compiles a component that speaks MCP. It blocks.
     pub fn compile(&self, wasm: &[u8]) -> Result<Arc<Component>> {
         let code = self.load(wasm)?;
+        let compiled = code.compiled();
+        let (engine, component_type) = (compiled.engine(), compiled.component_type());
+        if component_type.exports(engine).any(|(name, _)| name.starts_with("ivd:mcp/tools@")) {
+            bail!("it is a plugin, and no whole component; `ivd-mcp plugin add` takes those");
+        }
+        let serves_plugins =
+            component_type.imports(engine).any(|(name, _)| name.starts_with("ivd:mcp/plugins@"));
         let handler = code.link(|compiled| {
             let linked = linker::<Answering>(compiled.engine())?.instantiate_pre(compiled);
             let linked = (linked.map_err(anyhow::Error::from)).context(
@@ -59,12 +84,21 @@ impl Sandbox {
             (ProxyPre::new(linked).map_err(anyhow::Error::from))
                 .context("it does not export wasi:http/incoming-handler 0.2")
         })?;
+        let preparer = Preparer::new(&code);
         Ok(Arc::new(Component {
             digest: code.digest,
             header: HeaderValue::try_from(code.digest.to_string())?,
             handler,
-            preparer: Preparer::new(&code),
+            toolkit: serves_plugins.then(|| Toolkit::of(&code, &preparer)).flatten(),
+            preparer,
+            serves_plugins,
         }))
+    }
+
+    /// Compiles a plugin, and asks it for its tools. It blocks, on a thread of a Tokio runtime.
+    pub fn compile_plugin(&self, wasm: &[u8], limits: &Limits) -> Result<Arc<Plugin>> {
+        let plugin = Plugin::new(self.load(wasm)?, wasm, limits);
+        tokio::runtime::Handle::current().block_on(plugin).map(Arc::new)
     }
 
     /// Compiles a component of any world, or takes it from the cache. It blocks.

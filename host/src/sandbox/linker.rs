@@ -6,6 +6,7 @@
 
 use super::store::{Guest, Role};
 use anyhow::{Result, ensure};
+use ivd_wit::host::relay::{plugins, toolkit};
 use ivd_wit::host::{endpoint, query};
 use wasmtime::Engine;
 use wasmtime::component::{Component, HasSelf, Linker};
@@ -46,7 +47,7 @@ pub fn check_imports(compiled: &Component) -> Result<()> {
 /// Each interface is named, so that a new one in wasmtime is not offered unread.
 pub fn linker<R: Role>(engine: &Engine) -> wasmtime::Result<Linker<Guest<R>>>
 where
-    Guest<R>: query::Host + endpoint::Host,
+    Guest<R>: query::Host + endpoint::Host + plugins::Host + toolkit::Host,
 {
     let mut linker = Linker::new(engine);
     macro_rules! add {
@@ -69,5 +70,7 @@ where
     wasmtime_wasi_io::add_to_linker_async(&mut linker)?;
     wasmtime_wasi_http::p2::add_only_http_to_linker_async(&mut linker)?;
     ivd_wit::host::Preparing::add_to_linker::<_, HasSelf<Guest<R>>>(&mut linker, |guest| guest)?;
+    plugins::add_to_linker::<_, HasSelf<Guest<R>>>(&mut linker, |guest| guest)?;
+    toolkit::add_to_linker::<_, HasSelf<Guest<R>>>(&mut linker, |guest| guest)?;
     Ok(linker)
 }

@@ -14,15 +14,20 @@ mod digest;
 mod engine;
 mod fault;
 mod imports;
+mod language;
 mod linker;
+mod out_of_reach;
 mod output;
+mod plugin_tools;
 mod prepare;
 mod reads;
 mod request;
 mod store;
 mod ticker;
 
-pub use answering::Environment;
+pub use answering::{
+    Environment, FoundTool, Plugin, PluginCall, PluginResult, PluginSlot, Plugins,
+};
 pub use code_cache::cache_folder;
 pub use component::{Component, Sandbox};
 pub use digest::Digest;

@@ -21,6 +21,8 @@ pub struct Output {
     bytes_left: Option<usize>,
     /// The line that each [`Stream`] has begun.
     unfinished: [Vec<u8>; 2],
+    /// Its errors and standard error, which may tell why it crashed.
+    complaints: Vec<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -41,7 +43,7 @@ impl Output {
     ) -> Self {
         let (plugin, reads) = (plugin.map(str::to_owned), reads.cloned());
         let (bytes_left, unfinished) = (Some(max_bytes), Default::default());
-        Self { component, plugin, reads, bytes_left, unfinished }
+        Self { component, plugin, reads, bytes_left, unfinished, complaints: Vec::new() }
     }
 
     pub fn log(&mut self, level: Level, text: &str) {
@@ -50,6 +52,9 @@ impl Output {
         let Some(left) = self.bytes_left else { return };
         let (component, plugin) = (tracing::field::display(self.component), self.plugin.as_deref());
         self.bytes_left = left.checked_sub(text.len() + LINE_BYTES);
+        if self.bytes_left.is_some() && matches!(level, Level::Warn | Level::Error) {
+            self.complaints.push(text.to_owned());
+        }
         // As a field the text is quoted, so that a guest cannot forge a line.
         match level {
             _ if self.bytes_left.is_none() => {
@@ -64,6 +69,11 @@ impl Output {
             Level::Warn => tracing::warn!(component, plugin, text, "the component says"),
             Level::Error => tracing::error!(component, plugin, text, "the component says"),
         }
+    }
+
+    pub fn take_complaints(&mut self) -> Vec<String> {
+        self.end_line(Stream::Stderr);
+        std::mem::take(&mut self.complaints)
     }
 
     fn write(&mut self, stream: Stream, bytes: &[u8]) {

@@ -96,6 +96,7 @@ impl Preparer {
 }
 
 /// Its imports answer as for an endpoint with no databases and no settings.
+#[derive(Default)]
 pub struct Preparing {
     /// The catalog tells the same, and blobs are not shared across it.
     shows_source: bool,

@@ -76,7 +76,7 @@ impl Component {
         let run = self.handler.run(limits.time, |handler| async move {
             let budget = Budget::for_request(limits);
             let role = Answering::new(environment, &self.preparer, message.is_stdio, reads);
-            let store = handler.store(role, limits, &budget);
+            let store = handler.store(role.reaching_plugins(self.toolkit.clone()), limits, &budget);
             let (sender, receiver) = oneshot::channel();
             let guest = handle(&handler, store, message, sender);
             // The guest goes first, so that its fault is reported, and not the broken reply that

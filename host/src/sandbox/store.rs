@@ -117,6 +117,11 @@ impl<R: Role> Guest<R> {
         self.output().lock().log(level, text);
     }
 
+    /// The warnings and errors that it has logged.
+    pub fn complaints(&mut self) -> Vec<String> {
+        self.output.as_ref().map(|it| it.lock().take_complaints()).unwrap_or_default()
+    }
+
     fn output(&mut self) -> &Arc<Mutex<Output>> {
         self.output.get_or_insert_with(|| {
             let (plugin, reads) = (self.role.plugin(), self.role.reads());

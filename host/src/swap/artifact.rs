@@ -19,12 +19,15 @@ const MAX_SIGNATURE_BYTES: u64 = 16 * 1024;
 pub const UNFINISHED: &str = ".ivd-mcp-unfinished";
 
 const BUILT_IN_ID: &str = "built-in";
+const ABSENT_ID: &str = "none";
 
 /// The built-in component goes by name, so that a history still means it after an upgrade.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub enum Id {
     BuiltIn,
+    /// No plugin. Removing one is a swap to this, which a rollback undoes like any other.
+    Absent,
     Content(Digest),
 }
 
@@ -41,6 +44,10 @@ impl Artifact {
         Self { id: Id::BuiltIn, wasm: Bytes::from_static(BUILT_IN), signature: None }
     }
 
+    pub fn absent() -> Self {
+        Self { id: Id::Absent, wasm: Bytes::new(), signature: None }
+    }
+
     pub fn new(wasm: impl Into<Bytes>, signature: Option<String>) -> Self {
         let wasm = wasm.into();
         Self { id: Id::Content(Digest::of(&wasm)), wasm, signature }
@@ -49,7 +56,7 @@ impl Artifact {
     /// Reads a file, and the signature beside it if there is one.
     pub fn read(path: &Path, max_bytes: u64) -> Result<Self> {
         let metadata = fs::metadata(path).context("cannot read it")?;
-        // PendingSlot a pipe would wait for ever.
+        // Opening a pipe would wait for ever.
         ensure!(metadata.is_file(), "it is not a file");
         Self::check_size(metadata.len(), max_bytes)?;
         let wasm = text_file::read_bytes(path, max_bytes).context("cannot read it")?;
@@ -122,15 +129,29 @@ impl Id {
         static OF_BUILT_IN: LazyLock<Digest> = LazyLock::new(|| Digest::of(BUILT_IN));
         match self {
             Self::BuiltIn => *OF_BUILT_IN,
+            Self::Absent => Digest::of(&[]),
             Self::Content(digest) => digest,
         }
+    }
+
+    /// Whether it has a file of its own, which is to be verified and kept.
+    pub fn is_content(self) -> bool {
+        matches!(self, Self::Content(_))
+    }
+
+    /// A new plugin has no probation: with no version to compare with, a caller could remove it.
+    pub fn has_probation(previous: Self, new: Self) -> bool {
+        previous != Self::Absent && new != Self::Absent
     }
 }
 
 /// As `x-ivd-component` has it.
 impl fmt::Display for Id {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.digest().fmt(out)
+        match self {
+            Self::Absent => out.write_str(ABSENT_ID),
+            _ => self.digest().fmt(out),
+        }
     }
 }
 
@@ -138,6 +159,7 @@ impl From<Id> for String {
     fn from(id: Id) -> Self {
         match id {
             Id::BuiltIn => BUILT_IN_ID.to_owned(),
+            Id::Absent => ABSENT_ID.to_owned(),
             Id::Content(digest) => hex::encode(digest.0),
         }
     }
@@ -149,6 +171,7 @@ impl TryFrom<String> for Id {
     fn try_from(text: String) -> Result<Self, Self::Error> {
         match text.as_str() {
             BUILT_IN_ID => Ok(Self::BuiltIn),
+            ABSENT_ID => Ok(Self::Absent),
             digits => hex::FromHex::from_hex(digits).map(|bytes| Self::Content(Digest(bytes))),
         }
     }

@@ -2,13 +2,15 @@
 
 use super::artifact::Id;
 use super::report::{Event, EventKind};
-use crate::config::component::Source;
 use serde::{Deserialize, Serialize};
 use std::time::{Duration, SystemTime};
 
 /// The component in service, and those that rollbacks can go back to.
 const MAX_COMPONENTS: usize = 5;
 const MAX_EVENTS: usize = 50;
+
+/// Starts the name of a plugin's slot.
+pub const PLUGIN_SLOT: &str = "plugin:";
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -22,6 +24,12 @@ pub struct History {
     pub swapped_at: Option<u64>,
     /// Set by a command that waits for a running server to follow this history, and to clear it.
     pub awaited: bool,
+    /// The tools that the one in service has, and the one before it lacks.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub added: Vec<String>,
+    /// Those of the last one that failed its probation, until another is swapped in.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub withdrawn: Vec<String>,
     /// Oldest first.
     pub events: Vec<Event>,
 }
@@ -56,7 +64,11 @@ impl History {
     }
 
     pub fn has_taken(&self, id: Id) -> bool {
-        self.taken.as_ref().is_some_and(|taken| taken.id == id && !taken.is_untrusted)
+        match &self.taken {
+            Some(taken) => taken.id == id && !taken.is_untrusted,
+            // A source that has never had a plugin does not remove one that was added by hand.
+            None => id == Id::Absent,
+        }
     }
 
     pub fn swap_time(&self) -> Option<SystemTime> {
@@ -68,6 +80,7 @@ impl History {
         if self.is_current(entry.id) {
             return;
         }
+        self.withdrawn.clear();
         let is_first = self.components.is_empty();
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         self.swapped_at = (!is_first).then_some(now.as_secs());
@@ -83,17 +96,18 @@ impl History {
         let has_previous = self.previous().is_some();
         if let Some(entry) = self.components.pop_if(|entry| has_previous && entry.id == id) {
             self.swapped_at = None;
+            self.added.clear();
             self.note(kind, Some(id), &entry.origin, Some(reason));
         }
     }
 
-    /// As [`Self::pop`], but `to` serves next, wherever it stands. If nowhere, it is the built-in one.
+    /// As [`Self::pop`], but `to` serves next, wherever it stands. If nowhere, it is the fallback.
     pub fn roll_back(&mut self, from: Id, to: Id, reason: String) {
         if self.is_current(from) {
             let listed = self.components.extract_if(.., |entry| entry.id == to).next();
-            let built_in = || Entry { id: to, origin: Source::BuiltIn.to_string() };
+            let fallback = || Entry { id: to, origin: to.into() };
             let before_last = self.components.len().saturating_sub(1);
-            self.components.insert(before_last, listed.unwrap_or_else(built_in));
+            self.components.insert(before_last, listed.unwrap_or_else(fallback));
             self.pop(from, EventKind::RolledBack, reason);
         }
     }
@@ -102,7 +116,7 @@ impl History {
     pub fn note(&mut self, kind: EventKind, id: Option<Id>, origin: &str, reason: Option<String>) {
         let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
         let (component, origin) = (id.map(|id| id.to_string()), origin.to_owned());
-        let event = Event { time, kind, component, origin, reason };
+        let event = Event { time, kind, component, origin, reason, by: None };
         self.events.pop_if(|last| Event { time: event.time.clone(), ..last.clone() } == event);
         self.events.push(event);
         keep_last(&mut self.events, MAX_EVENTS);

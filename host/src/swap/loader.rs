@@ -1,14 +1,16 @@
-//! Turns a source or an artifact into a component that can run.
+//! Turns a source or an artifact into a component or a plugin that can run.
 
 use super::artifact::{Artifact, Id};
 use super::history::History;
 use super::{Journal, blocking, oci, trust};
 use crate::Config;
 use crate::config::component::{self, Source};
+use crate::config::limits::Limits;
 use crate::replies::Replies;
-use crate::sandbox::{Component, Sandbox};
+use crate::sandbox::{Component, Plugin, Sandbox};
 use anyhow::Result;
 use parking_lot::Mutex;
+use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
@@ -20,14 +22,21 @@ pub struct ComponentLoader {
     pub replies: Replies,
     sandbox: Arc<Sandbox>,
     /// Those still in use, which need not be compiled or index a catalog again.
-    compiled: Arc<Mutex<HashMap<Id, Weak<Component>>>>,
+    compiled: Arc<Mutex<Compiled>>,
 }
 
-/// A component that has passed the keys, is compiled, and fits the world.
-#[derive(Clone)]
-pub struct TrustedComponent {
+type Compiled = HashMap<(Id, TypeId), Weak<dyn Any + Send + Sync>>;
+
+/// A component or a plugin that has passed the keys, is compiled, and fits its world.
+pub struct Trusted<C> {
     pub id: Id,
-    pub component: Arc<Component>,
+    pub component: Arc<C>,
+}
+
+impl<C> Clone for Trusted<C> {
+    fn clone(&self) -> Self {
+        Self { id: self.id, component: Arc::clone(&self.component) }
+    }
 }
 
 impl ComponentLoader {
@@ -57,25 +66,52 @@ impl ComponentLoader {
         match source.clone() {
             Source::BuiltIn => Ok(Artifact::built_in()),
             Source::File(path) => blocking(move || Artifact::read(&path, max_bytes)).await,
+            Source::Optional(path) => {
+                blocking(move || match path.try_exists() {
+                    Ok(false) => Ok(Artifact::absent()),
+                    _ => Artifact::read(&path, max_bytes),
+                })
+                .await
+            }
+            Source::ByHand => Ok(Artifact::absent()),
             Source::Oci(reference) => oci::pull(&reference, max_bytes).await,
         }
     }
 
+    pub async fn compile(self: &Arc<Self>, artifact: &Artifact) -> Result<Trusted<Component>> {
+        self.compile_with(artifact, |sandbox, wasm| sandbox.compile(wasm)).await
+    }
+
+    pub async fn compile_plugin(
+        self: &Arc<Self>,
+        artifact: &Artifact,
+        limits: &Limits,
+    ) -> Result<Trusted<Plugin>> {
+        let limits = limits.clone();
+        self.compile_with(artifact, move |sandbox, wasm| sandbox.compile_plugin(wasm, &limits))
+            .await
+    }
+
     /// The only way to the compiler, so that nothing reaches it unverified.
-    pub async fn compile(self: &Arc<Self>, artifact: &Artifact) -> Result<TrustedComponent> {
+    async fn compile_with<C: Send + Sync + 'static>(
+        self: &Arc<Self>,
+        artifact: &Artifact,
+        compile: impl FnOnce(&Sandbox, &[u8]) -> Result<Arc<C>> + Send + 'static,
+    ) -> Result<Trusted<C>> {
         let (loader, artifact) = (Arc::clone(self), artifact.clone());
         blocking(move || {
             let id = artifact.id;
-            if id != Id::BuiltIn {
+            if id.is_content() {
                 Artifact::check_size(artifact.wasm.len() as u64, loader.max_bytes)?;
             }
             trust::verify(&artifact, loader.settings.trusted_keys.as_deref())?;
             if let Some(component) = loader.in_use(id) {
-                return Ok(TrustedComponent { id, component });
+                return Ok(Trusted { id, component });
             }
-            let component = loader.sandbox.compile(&artifact.wasm)?;
-            loader.compiled.lock().insert(id, Arc::downgrade(&component));
-            Ok(TrustedComponent { id, component })
+            let component = compile(&loader.sandbox, &artifact.wasm)?;
+            let kept: Weak<C> = Arc::downgrade(&component);
+            loader.compiled.lock().insert((id, TypeId::of::<C>()), kept);
+            Ok(Trusted { id, component })
         })
         .await
     }
@@ -84,11 +120,6 @@ impl ComponentLoader {
     pub async fn stored(&self, id: Id) -> Result<Artifact> {
         let (journal, max_bytes) = (Arc::clone(&self.journal), self.max_bytes);
         blocking(move || journal.folder.artifact(id, max_bytes)).await
-    }
-
-    /// A component that a history names. It is verified again, since the keys may have changed.
-    pub async fn load(self: &Arc<Self>, id: Id) -> Result<TrustedComponent> {
-        self.compile(&self.stored(id).await?).await
     }
 
     /// Whether a component that a history names still passes the keys. It is not compiled.
@@ -109,9 +140,9 @@ impl ComponentLoader {
         None
     }
 
-    fn in_use(&self, id: Id) -> Option<Arc<Component>> {
+    fn in_use<C: Send + Sync + 'static>(&self, id: Id) -> Option<Arc<C>> {
         let mut compiled = self.compiled.lock();
         compiled.retain(|_, component| component.strong_count() > 0);
-        compiled.get(&id)?.upgrade()
+        compiled.get(&(id, TypeId::of::<C>()))?.upgrade()?.downcast().ok()
     }
 }

@@ -1,16 +1,21 @@
-//! Which component is in service, and how another takes its place.
+//! Which component and which plugins are in service, and how others take their places.
 //!
 //! An `artifact` comes from a file, from `oci` or from an operator. The `loader` checks its
-//! signature and compiles it, and the `trial` asks it what clients will. Then `change` puts it in
-//! its `slot`, on `probation`, and the `state_folder` keeps the `history` for the next start.
+//! signature and compiles it, `names` sees that its tools are its own, and the `trial` asks it what
+//! clients will. Then `change` puts it in its `slot`, on `probation`, and the `state_folder` keeps
+//! the `history` for the next start. `component` and `plugin` hold what differs between the two.
 
 mod artifact;
 mod change;
+mod component;
 mod history;
 mod journal;
 mod loader;
+mod names;
 pub mod oci;
 mod pending;
+mod plugin;
+mod plugin_set;
 mod probation;
 pub mod report;
 mod slot;
@@ -21,9 +26,11 @@ mod trust;
 #[cfg(feature = "cli")]
 pub use artifact::write_atomically;
 pub use artifact::{Artifact, signature_path};
+pub use change::Hand;
 pub use journal::Journal;
 pub use loader::ComponentLoader;
 pub use pending::{PendingSlot, Purpose};
+pub use plugin_set::PluginSet;
 pub use slot::{SHARED, Slot, SlotConfig};
 pub use state_folder::StateFolder;
 

@@ -3,11 +3,12 @@
 use super::artifact::Id;
 use super::change::Candidate;
 use super::history::{Entry, History};
-use super::loader::TrustedComponent;
-use super::slot::{Serving, Slot, SlotConfig};
+use super::loader::Trusted;
+use super::slot::{Serving, Slot, SlotConfig, Swappable};
 use super::trust::Untrusted;
-use super::{Artifact, oci, trial};
+use super::{Artifact, oci};
 use crate::config::component::Source;
+use crate::sandbox::Component;
 use anyhow::{Context, Result};
 use arc_swap::ArcSwap;
 use std::sync::Arc;
@@ -24,37 +25,41 @@ pub enum Purpose {
 
 /// A slot that can answer. Nothing is recorded before [`Self::commit`], so that a reload can
 /// still fail as a whole.
-pub struct PendingSlot {
-    pub slot: Arc<Slot>,
+pub struct PendingSlot<C: Swappable = Component> {
+    pub slot: Arc<Slot<C>>,
     /// What an endpoint had from the shared slot, before it got its own.
     inherited: Option<Entry>,
-    retirement: Option<Retirement>,
-    offer: Result<Option<Candidate>>,
+    retirement: Option<Retirement<C>>,
+    offer: Result<Option<Candidate<C>>>,
 }
 
 /// The component in service may serve no longer, as when its key is retired.
-struct Retirement {
+struct Retirement<C> {
     retired: Id,
     reason: String,
-    /// The last trusted component, or else the built-in one.
-    fallback: TrustedComponent,
+    /// The last trusted version, or else [`Swappable::FALLBACK`].
+    fallback: Trusted<C>,
     /// Whether the same goes for what the source last gave.
     is_source_untrusted: bool,
 }
 
-impl PendingSlot {
+impl<C: Swappable> PendingSlot<C> {
     /// `before` is the slot that served its endpoints until this reload.
-    pub async fn new(config: SlotConfig, before: Option<&Slot>, purpose: Purpose) -> Result<Self> {
-        let history = config.history();
+    pub async fn new(
+        config: SlotConfig<C>,
+        before: Option<&Slot<C>>,
+        purpose: Purpose,
+    ) -> Result<Self> {
+        let (history, title) = (config.history(), C::title(&config));
         let inherited = before.filter(|_| history.current().is_none());
         let inherited = inherited.and_then(|slot| slot.config.history().current().cloned());
         let (mut incumbent, mut retirement) = (None, None);
         if let Some(&Entry { id, .. }) = history.current().or(inherited.as_ref()) {
-            match config.loader.load(id).await {
+            match config.readmit(id).await {
                 Ok(trusted) => incumbent = Some(trusted),
                 Err(error) => {
                     let cause = format!("{error:#}");
-                    tracing::warn!(component = %id, cause, "cannot use the component that was last in service");
+                    tracing::warn!(component = %id, cause, "cannot use the {title} that was last in service");
                     if error.is::<Untrusted>() || purpose == Purpose::Withdraw {
                         retirement = Some(Retirement::new(&config, &history, id, cause).await?);
                     }
@@ -75,6 +80,8 @@ impl PendingSlot {
             Purpose::Attach if incumbent.is_some() => Ok(None),
             _ => match fetch(&config, is_proven).await {
                 Ok(artifact) if history.has_taken(artifact.id) && !retakes => Ok(None),
+                // There is nothing to take in place of a plugin that was added by hand.
+                Ok(artifact) if artifact.id == Id::Absent && history.taken.is_none() => Ok(None),
                 Ok(artifact) => {
                     // A first start has nothing to protect, and must not wait for a database.
                     let needs_trial = purpose == Purpose::Reload || history.current().is_some();
@@ -83,14 +90,23 @@ impl PendingSlot {
                 Err(error) => Err(error),
             },
         };
-        let unusable = || format!("cannot use the component {}", config.source);
-        let offer = if is_proven { offer } else { Ok(offer.with_context(unusable)?) };
+        let unusable = || format!("cannot use the {title} {}", config.source);
+        // A server can do without a plugin, so only one that its config names is a mistake.
+        let can_do_without = C::FALLBACK == Id::Absent
+            && (config.source.is_optional()
+                || matches!(purpose, Purpose::Withdraw | Purpose::Attach));
+        let offer =
+            if is_proven || can_do_without { offer } else { Ok(offer.with_context(unusable)?) };
         let offered = offer.as_ref().ok().and_then(Option::as_ref).map(|it| it.trusted.clone());
         let retirement = retirement.filter(|_| offered.is_none());
-        let current = incumbent.or(offered).or(fallback).with_context(unusable)?;
+        let current = match incumbent.or(offered).or(fallback) {
+            None if can_do_without => config.load(Id::Absent).await?,
+            current => current.with_context(unusable)?,
+        };
 
         let kept = before.and_then(|before| before.hand_over(&config, &current));
-        let serving = ArcSwap::new(kept.unwrap_or_else(|| Serving::new(current, None)));
+        let fresh = || Serving::new(current, None, history.withdrawn.clone());
+        let serving = ArcSwap::new(kept.unwrap_or_else(fresh));
         Ok(Self { slot: Arc::new(Slot { config, serving }), inherited, retirement, offer })
     }
 
@@ -98,37 +114,44 @@ impl PendingSlot {
     pub async fn commit(self) -> Result<()> {
         let slot = self.slot;
         if let Some(entry) = self.inherited {
-            slot.record(None, move |history| history.push(entry)).await;
+            slot.record(None, None, move |history| history.push(entry)).await;
         }
         if let Some(Retirement { retired, reason, fallback, is_source_untrusted }) = self.retirement
         {
             let mark = move |history: &mut History| {
                 history.taken.iter_mut().for_each(|it| it.is_untrusted = is_source_untrusted);
             };
-            slot.record(None, mark).await;
-            slot.go_back(retired, fallback, &reason).await;
+            slot.record(None, None, mark).await;
+            slot.go_back(retired, fallback, &reason, None, Vec::new()).await;
         }
-        match self.offer {
-            Ok(Some(candidate)) => drop(slot.install(candidate).await),
-            Ok(None) => {}
-            Err(why) => return Err(slot.refuse(None, &slot.config.source.to_string(), why).await),
-        }
-        Ok(())
+        let refusal = match self.offer {
+            Ok(None) => return Ok(()),
+            // Again, since other slots have been filled or committed meanwhile.
+            Ok(Some(candidate)) => match C::check_names(&slot.config, &candidate.trusted).await {
+                Ok(()) => {
+                    slot.install(candidate, None).await;
+                    return Ok(());
+                }
+                Err(why) => why,
+            },
+            Err(why) => why,
+        };
+        Err(slot.refuse(None, None, refusal).await)
     }
 }
 
-impl Retirement {
+impl<C: Swappable> Retirement<C> {
     async fn new(
-        config: &SlotConfig,
+        config: &SlotConfig<C>,
         history: &History,
         retired: Id,
         reason: String,
     ) -> Result<Self> {
         let loader = &config.loader;
-        let earlier = loader.last_trusted(history).await.unwrap_or(Id::BuiltIn);
-        let fallback = match loader.load(earlier).await {
+        let earlier = loader.last_trusted(history).await.unwrap_or(C::FALLBACK);
+        let fallback = match config.readmit(earlier).await {
             Ok(trusted) => trusted,
-            Err(_) => loader.load(Id::BuiltIn).await?,
+            Err(_) => config.load(C::FALLBACK).await?,
         };
         let is_source_untrusted = match &history.taken {
             Some(taken) => !loader.trusts(taken.id).await,
@@ -138,11 +161,11 @@ impl Retirement {
     }
 }
 
-impl Slot {
+impl<C: Swappable> Slot<C> {
     /// A probation goes on through a reload, unless its components would have to be compiled or
     /// verified again.
-    fn hand_over(&self, to: &SlotConfig, current: &TrustedComponent) -> Option<Arc<Serving>> {
-        let keys = |config: &SlotConfig| -> Option<Vec<_>> {
+    fn hand_over(&self, to: &SlotConfig<C>, current: &Trusted<C>) -> Option<Arc<Serving<C>>> {
+        let keys = |config: &SlotConfig<C>| -> Option<Vec<_>> {
             Some(
                 config
                     .loader
@@ -162,28 +185,28 @@ impl Slot {
 }
 
 /// What the source gives. A registry's artifact comes from the cache where nothing else can serve.
-async fn fetch(config: &SlotConfig, is_proven: bool) -> Result<Artifact> {
+async fn fetch<C: Swappable>(config: &SlotConfig<C>, is_proven: bool) -> Result<Artifact> {
     match (config.loader.fetch(&config.source).await, &config.source) {
         (Err(error), Source::Oci(reference)) if !is_proven => {
             let cause = format!("{error:#}");
             let cached = oci::cached(reference, config.loader.max_bytes).await.ok_or(error)?;
-            tracing::warn!(source = %config.source, cause, "using the cached component");
+            tracing::warn!(source = %config.source, cause, "using the cached {}", C::NOUN);
             Ok(cached)
         }
         (fetched, _) => fetched,
     }
 }
 
-async fn examine(
-    config: &SlotConfig,
+async fn examine<C: Swappable>(
+    config: &SlotConfig<C>,
     artifact: Artifact,
-    incumbent: Option<&TrustedComponent>,
+    incumbent: Option<&Trusted<C>>,
     needs_trial: bool,
-) -> Result<Candidate> {
-    let trusted = config.loader.compile(&artifact).await?;
-    if needs_trial {
-        let incumbent = incumbent.map(|it| &it.component);
-        trial::run(&trusted.component, incumbent, &config.environments).await?;
-    }
-    Ok(Candidate { artifact, trusted, origin: None })
+) -> Result<Candidate<C>> {
+    let trusted = config.admit(&artifact).await?;
+    let added = match needs_trial {
+        true => C::trial(config, &trusted, incumbent).await?.added_tools(),
+        false => Vec::new(),
+    };
+    Ok(Candidate { artifact, trusted, added })
 }

@@ -1,6 +1,6 @@
-//! Decides whether a new component faults too often.
+//! Decides whether a new version faults too often.
 
-use super::loader::TrustedComponent;
+use super::loader::Trusted;
 use crate::config::component::Rollback;
 use crate::sandbox::Fault;
 use parking_lot::Mutex;
@@ -9,9 +9,11 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
 
-pub struct Probation {
-    /// Answers the requests that the new component fails.
-    pub previous: TrustedComponent,
+pub struct Probation<C> {
+    /// Answers the requests that the new version fails.
+    pub previous: Trusted<C>,
+    /// The tools that `previous` lacks.
+    pub added: Vec<String>,
     since: SystemTime,
     tally: Tally,
     /// Why it has failed. From then on `previous` answers everything.
@@ -26,9 +28,9 @@ struct Tally {
     faults: Mutex<VecDeque<u64>>,
 }
 
-impl Probation {
-    pub fn new(previous: TrustedComponent, since: SystemTime) -> Self {
-        Self { previous, since, tally: Tally::default(), failure: OnceLock::new() }
+impl<C> Probation<C> {
+    pub fn new(previous: Trusted<C>, added: Vec<String>, since: SystemTime) -> Self {
+        Self { previous, added, since, tally: Tally::default(), failure: OnceLock::new() }
     }
 
     pub fn lasts(since: SystemTime, rule: &Rollback) -> bool {

@@ -1,6 +1,5 @@
 //! What operators are told of swaps. These types are the admin listener's JSON too.
 
-use crate::sandbox::Component;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -65,7 +64,43 @@ pub struct ComponentStatus {
     pub history: Vec<Event>,
 }
 
-/// Something that happened to a component.
+/// The plugins of a host.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PluginList {
+    /// By name.
+    pub plugins: Vec<PluginStatus>,
+}
+
+/// A plugin that is in service, or that the config or its folder has.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PluginStatus {
+    /// As the config, the folder or `plugin add` calls it.
+    pub name: String,
+    /// The first 12 digits of `sha256`. Absent where it was removed or refused.
+    pub plugin: Option<String>,
+    /// The hash of the file in service.
+    pub sha256: Option<String>,
+    /// The names of its tools.
+    pub tools: Vec<String>,
+    /// The paths that choose it.
+    pub endpoints: Vec<String>,
+    /// Where the version in service came from.
+    pub origin: String,
+    /// The file or `oci://` reference that is watched for it, or `none`.
+    pub source: String,
+    /// The version that a rollback would bring back, which may be `none`.
+    pub previous: Option<String>,
+    /// Whether faults would still roll it back.
+    pub on_probation: bool,
+    /// Why some endpoint does not serve it.
+    pub notes: Vec<String>,
+    /// The last events, oldest first.
+    pub history: Vec<Event>,
+}
+
+/// Something that happened to a component or a plugin.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Event {
@@ -79,6 +114,9 @@ pub struct Event {
     pub origin: String,
     /// Why it was refused or rolled back.
     pub reason: Option<String>,
+    /// Who did it by hand, as they said.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub by: Option<String>,
 }
 
 /// What can happen to a component.
@@ -97,9 +135,18 @@ pub enum EventKind {
 }
 
 impl SwapReport {
-    pub(crate) fn between(new: &Component, old: Option<&Component>) -> Self {
-        let previous = old.map(|old| old.digest.to_string());
-        Self { component: new.digest.to_string(), previous, ..Self::default() }
+    pub(crate) fn between(new: impl ToString, old: Option<impl ToString>) -> Self {
+        let previous = old.map(|old| old.to_string());
+        Self { component: new.to_string(), previous, ..Self::default() }
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_removal(&self) -> bool {
+        self.component == super::artifact::Id::Absent.to_string()
+    }
+
+    pub(super) fn added_tools(&self) -> Vec<String> {
+        self.changes.iter().filter(|it| it.change == "added").map(|it| it.tool.clone()).collect()
     }
 }
 
@@ -129,6 +176,25 @@ impl fmt::Display for ComponentStatus {
     }
 }
 
+impl fmt::Display for PluginStatus {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let probation = if self.on_probation { ", on probation" } else { "" };
+        writeln!(out, "{}", self.name)?;
+        match &self.plugin {
+            Some(plugin) => {
+                writeln!(out, "  in service  {plugin} ({}){probation}", self.origin)?;
+                writeln!(out, "  tools       {}", self.tools.join(", "))?;
+            }
+            None => writeln!(out, "  in service  none")?,
+        }
+        writeln!(out, "  endpoints   {}", self.endpoints.join(", "))?;
+        writeln!(out, "  previous    {}", self.previous.as_deref().unwrap_or("none"))?;
+        write!(out, "  source      {}", self.source)?;
+        self.notes.iter().try_for_each(|note| write!(out, "\n  not served: {note}"))?;
+        self.history.iter().try_for_each(|event| write!(out, "\n  {event}"))
+    }
+}
+
 impl fmt::Display for Event {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let kind = match self.kind {
@@ -139,6 +205,7 @@ impl fmt::Display for Event {
         };
         let component = self.component.as_deref().unwrap_or("-");
         write!(out, "{}  {kind:11}  {component:12}  {}", self.time, self.origin)?;
+        self.by.iter().try_for_each(|by| write!(out, " ({by})"))?;
         self.reason.iter().try_for_each(|reason| write!(out, ": {reason}"))
     }
 }

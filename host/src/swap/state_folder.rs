@@ -4,7 +4,7 @@
 //! is kept in memory.
 
 use super::artifact::{Artifact, Id, UNFINISHED, write_atomically};
-use super::history::History;
+use super::history::{History, PLUGIN_SLOT};
 use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -14,7 +14,10 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-const FORMAT: u32 = 1;
+/// Format 2 is format 1 with slots for plugins, so reading the older needs no change. A folder
+/// without them stays at 1, which an older ivd-mcp can still open.
+const FORMAT: u32 = 2;
+const FORMAT_WITHOUT_PLUGINS: u32 = 1;
 const HISTORY: &str = "history.json";
 const COMPONENT_PREFIX: &str = "component-";
 /// Held to change the folder.
@@ -61,6 +64,10 @@ impl StateFolder {
         self.histories.lock().get(slot).cloned().unwrap_or_default()
     }
 
+    pub fn slot_names(&self) -> Vec<String> {
+        self.histories.lock().keys().cloned().collect()
+    }
+
     pub fn begin_saving(&self) {
         self.is_saving.store(true, Ordering::Relaxed);
     }
@@ -89,14 +96,16 @@ impl StateFolder {
         };
         let named: Vec<Id> = slots.values().flat_map(|it| &it.components).map(|it| it.id).collect();
         disk.unsaved.extend(artifact.map(|artifact| (artifact.id, artifact)));
-        disk.unsaved.retain(|id, _| *id != Id::BuiltIn && named.contains(id));
+        disk.unsaved.retain(|id, _| id.is_content() && named.contains(id));
         let Some(folder) = folder else { return Ok(()) };
         let _writer = read.and(writer)?;
 
         // Components first, so that a history never names one that is not there.
         disk.unsaved.values().try_for_each(|it| it.write(&folder.join(file_name(it.id))))?;
         disk.unsaved.clear();
-        let text = serde_json::to_vec_pretty(&Stored { format: FORMAT, slots })?;
+        let has_plugins = slots.keys().any(|slot| slot.starts_with(PLUGIN_SLOT));
+        let format = if has_plugins { FORMAT } else { FORMAT_WITHOUT_PLUGINS };
+        let text = serde_json::to_vec_pretty(&Stored { format, slots })?;
         if text != disk.known {
             write_atomically(&folder.join(HISTORY), &text)?;
             disk.known = text;
@@ -107,8 +116,10 @@ impl StateFolder {
 
     /// A component that a history names.
     pub fn artifact(&self, id: Id, max_bytes: u64) -> Result<Artifact> {
-        if id == Id::BuiltIn {
-            return Ok(Artifact::built_in());
+        match id {
+            Id::BuiltIn => return Ok(Artifact::built_in()),
+            Id::Absent => return Ok(Artifact::absent()),
+            Id::Content(_) => {}
         }
         if let Some(unsaved) = self.disk.lock().unsaved.get(&id) {
             return Ok(unsaved.clone());
@@ -154,7 +165,7 @@ impl StateFolder {
 
 fn parse(text: &[u8]) -> Result<BTreeMap<String, History>> {
     let Stored::<serde::de::IgnoredAny> { format, .. } = serde_json::from_slice(text)?;
-    ensure!(format == FORMAT, "it has format {format}, which needs a newer ivd-mcp");
+    ensure!((1..=FORMAT).contains(&format), "it has format {format}, which needs a newer ivd-mcp");
     Ok(serde_json::from_slice::<Stored<_>>(text)?.slots)
 }
 

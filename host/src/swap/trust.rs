@@ -1,6 +1,6 @@
 //! Minisign signatures, which need no network to check.
 
-use super::artifact::{Artifact, Id};
+use super::artifact::Artifact;
 use anyhow::{Context, Result};
 use minisign::{PublicKey, SignatureBox};
 use std::fmt;
@@ -20,7 +20,7 @@ impl std::error::Error for Untrusted {}
 
 /// With no list, anything passes. So does the built-in component, as a part of this program.
 pub fn verify(artifact: &Artifact, trusted: Option<&[PublicKey]>) -> Result<(), Untrusted> {
-    let trusted = trusted.filter(|_| artifact.id != Id::BuiltIn);
+    let trusted = trusted.filter(|_| artifact.id.is_content());
     trusted.map_or(Ok(()), |keys| check_signature(artifact, keys).map_err(Untrusted))
 }
 

@@ -1,14 +1,13 @@
 //! `ivd-mcp component`
 
-mod control;
 mod keys;
 
+use super::control::{self, Control, passes};
 use super::print;
 use super::sources::Files;
 use crate::swap::{Artifact, BUILT_IN, Purpose, write_atomically};
-use crate::{Config, Host, SwapOptions};
+use crate::{Config, Host};
 use anyhow::{Context, Result};
-use control::Control;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -75,20 +74,17 @@ pub async fn run(args: Args) -> Result<()> {
         Command::Check { file, url, target } => {
             let config = files.load(&url, None)?;
             let artifact = read(&file, &config)?;
-            let (host, options) =
-                (Host::open(config, Purpose::Attach).await?, target.options(&artifact));
-            let report = host.check(artifact.wasm.into(), options).await?;
-            let same = if report.changes.is_empty() { "\n  no tool changes" } else { "" };
-            print(format_args!("Passes, and would serve: {report}{same}"))
+            let (host, target) = (Host::open(config, Purpose::Attach).await?, target.slot());
+            let options = target.options(Some(&artifact));
+            print(passes(&target, &host.check(artifact.wasm.into(), options).await?))
         }
         Command::Swap { file, target } => {
             let control = Control::new(files.load(&[], None)?)?;
             let artifact = read(&file, &control.config)?;
-            let origin = std::path::absolute(&file)?.display().to_string();
-            print(control.swap(artifact, origin, target).await?)
+            print(control.swap(artifact, &file, target.slot()).await?)
         }
         Command::Rollback(target) => {
-            print(Control::new(files.load(&[], None)?)?.roll_back(target).await?)
+            print(Control::new(files.load(&[], None)?)?.roll_back(target.slot()).await?)
         }
         Command::Status { json } => {
             let status = Control { config: files.load(&[], None)? }.status().await?;
@@ -117,8 +113,7 @@ fn read(file: &Path, config: &Config) -> Result<Artifact> {
 }
 
 impl Target {
-    fn options(&self, artifact: &Artifact) -> SwapOptions {
-        let options = self.endpoint.iter().fold(SwapOptions::default(), SwapOptions::endpoint);
-        artifact.signature.iter().fold(options, SwapOptions::signature)
+    fn slot(self) -> control::Target {
+        control::Target::Component(self.endpoint)
     }
 }

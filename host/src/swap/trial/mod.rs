@@ -1,21 +1,25 @@
-//! Asks a new component what clients will, on the live catalogs, before any client does.
+//! Asks a new component or plugin what clients will, on the live catalogs, before any client does.
 //!
 //! A fault fails it. So does an error where the component in service has a result: one that both
 //! give is the catalog's, or comes from our guess at the arguments.
 
 mod differences;
+mod plugin;
 mod samples;
 
 use super::report::{SwapReport, printable};
+use crate::config::limits::Limits;
 use crate::mcp::client::{self, ErrorReply, ListedTool};
-use crate::sandbox::{Component, Environment, Message};
+use crate::sandbox::{Component, Environment, Fault, Message, Plugin, PluginSlot, Plugins};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use bytes::Bytes;
 use futures_util::future::{join_all, try_join_all};
 use ivd_protocol::{INVALID_PARAMS, needs_database};
 use ivd_wit::host::OpenCatalog;
+use plugin::OnTrial;
+pub(super) use plugin::run as run_plugin;
 use serde_json::Value;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 use tokio::time::{Instant, timeout};
 
@@ -27,10 +31,16 @@ const CALLS_AT_ONCE: usize = 16;
 /// A database that has not connected by then is left out, and does not hold up the swap.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 
+/// What answers: a component by itself, or one plugin through it.
+struct Version {
+    component: Arc<Component>,
+    plugin: Option<(Arc<crate::config::plugin::Plugin>, Arc<Plugin>)>,
+}
+
 /// The trial on one endpoint.
 struct Trial<'a> {
-    candidate: &'a Arc<Component>,
-    incumbent: Option<&'a Arc<Component>>,
+    candidate: &'a Version,
+    incumbent: Option<&'a Version>,
     environment: Arc<Environment>,
 }
 
@@ -40,7 +50,10 @@ pub async fn run(
     incumbent: Option<&Arc<Component>>,
     environments: &[Arc<Environment>],
 ) -> Result<SwapReport> {
-    let mut report = SwapReport::between(candidate, incumbent.map(|it| &**it));
+    let mut report = SwapReport::between(candidate.digest, incumbent.map(|it| it.digest));
+    let alone = |it: &Arc<Component>| Version { component: Arc::clone(it), plugin: None };
+    let (candidate, incumbent) = (alone(candidate), incumbent.map(alone));
+    let (candidate, incumbent) = (&candidate, incumbent.as_ref());
     // All at once, so that silent databases cost one wait between them.
     let opened = join_all(environments.iter().map(|it| live_catalogs(it))).await;
     for (environment, (catalogs, notes)) in environments.iter().zip(opened) {
@@ -102,6 +115,17 @@ impl Trial<'_> {
             Some(incumbent) => self.tools(incumbent).await.ok(),
             None => None,
         };
+        self.use_tools(&tools, known.as_deref(), catalogs).await?;
+        Ok((known, tools))
+    }
+
+    /// `known` are those of the incumbent.
+    async fn use_tools(
+        &self,
+        tools: &[ListedTool],
+        known: Option<&[ListedTool]>,
+        catalogs: &[OpenCatalog],
+    ) -> Result<()> {
         for catalog in catalogs {
             self.index(catalog).await?;
         }
@@ -119,8 +143,8 @@ impl Trial<'_> {
         let resource = resources.as_ref().and_then(client::first_resource_in);
 
         let mut calls = Vec::new();
-        for tool in &tools {
-            let is_known = known.iter().flatten().any(|old| {
+        for tool in tools {
+            let is_known = known.into_iter().flatten().any(|old| {
                 old.name == tool.name
                     && old.input_schema["required"] == tool.input_schema["required"]
             });
@@ -136,22 +160,21 @@ impl Trial<'_> {
         while !calls.is_empty() {
             try_join_all(calls.drain(..calls.len().min(CALLS_AT_ONCE))).await?;
         }
-        drop(calls);
-        Ok((known, tools))
+        Ok(())
     }
 
-    async fn tools(&self, component: &Component) -> Result<Vec<ListedTool>> {
-        let tools = client::tools_in(&self.result(component, client::list_tools()).await?)?;
+    async fn tools(&self, version: &Version) -> Result<Vec<ListedTool>> {
+        let tools = client::tools_in(&self.result(version, client::list_tools()).await?)?;
         ensure!(tools.len() <= MAX_TOOLS, "it lists more than {MAX_TOOLS} tools");
         Ok(tools)
     }
 
     async fn index(&self, catalog: &OpenCatalog) -> Result<()> {
         let limits = &self.environment.limits;
-        let Err(fault) = self.candidate.blobs(catalog, limits).await else { return Ok(()) };
+        let Err(fault) = self.candidate.index(catalog, limits).await else { return Ok(()) };
         // A catalog that is too large for either must not stand in the way of every swap.
         match self.incumbent {
-            Some(incumbent) if incumbent.blobs(catalog, limits).await.is_err() => Ok(()),
+            Some(incumbent) if incumbent.index(catalog, limits).await.is_err() => Ok(()),
             _ => bail!("indexing {}: it {fault}", catalog.database),
         }
     }
@@ -187,15 +210,34 @@ impl Trial<'_> {
         Ok(())
     }
 
-    async fn result(&self, component: &Component, request: Bytes) -> Result<Value> {
-        let answer = self.ask(component, request).await?;
+    async fn result(&self, version: &Version, request: Bytes) -> Result<Value> {
+        let answer = self.ask(version, request).await?;
         answer.map_err(|error| anyhow!("it answers with the error {:?}", printable(&error.message)))
     }
 
     /// The outer error is a fault.
-    async fn ask(&self, component: &Component, body: Bytes) -> Result<Result<Value, ErrorReply>> {
-        let outcome =
-            component.answer(&self.environment, &Message { body, ..Message::default() }).await;
+    async fn ask(&self, version: &Version, body: Bytes) -> Result<Result<Value, ErrorReply>> {
+        let plugin = (version.plugin.clone()).map(|(settings, plugin)| {
+            Arc::new(OnTrial { settings, plugin, fault: OnceLock::new() })
+        });
+        // Those in service are not on trial, and their faults are not the candidate's.
+        let plugins = Plugins::default();
+        plugins.set(plugin.iter().map(|it| Arc::clone(it) as Arc<dyn PluginSlot>).collect());
+        let (environment, message) =
+            (self.environment.with_plugins(plugins), Message { body, ..Message::default() });
+        let outcome = version.component.answer(&environment, &message).await;
+        if let Some(fault) = plugin.as_ref().and_then(|it| it.fault.get()) {
+            bail!("it {fault}");
+        }
         client::result_of(outcome.reply.map_err(|fault| anyhow!("it {fault}"))?.response.body())
+    }
+}
+
+impl Version {
+    async fn index(&self, catalog: &OpenCatalog, limits: &Limits) -> Result<(), Fault> {
+        match &self.plugin {
+            Some((settings, plugin)) => plugin.blobs(catalog, &settings.limits).await.map(drop),
+            None => self.component.blobs(catalog, limits).await.map(drop),
+        }
     }
 }

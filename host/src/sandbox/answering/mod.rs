@@ -1,4 +1,13 @@
-//! The imports of an instance that answers a request.
+//! The imports of an instance that answers a request: the component, a `plugin` that it reaches
+//! through `plugins`, or the `toolkit` that the plugin uses.
+
+mod plugin;
+mod plugins;
+mod toolkit;
+
+pub use plugin::{Plugin, PluginCall, PluginResult};
+pub use plugins::{FoundTool, PluginSlot, Plugins};
+pub use toolkit::Toolkit;
 
 use super::Reads;
 use super::imports::summary_of;
@@ -11,6 +20,7 @@ use crate::registry::Scope;
 use futures_util::future::join_all;
 use ivd_catalog::Blobs;
 use ivd_wit::host::{OpenCatalog, endpoint, query};
+use parking_lot::Mutex;
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::time::{Instant, timeout_at};
@@ -25,21 +35,42 @@ pub struct Environment {
     pub endpoint: Arc<Endpoint>,
     pub help: Arc<[HelpTopic]>,
     pub limits: Limits,
+    /// All of the host's, of which the endpoint chooses some.
+    pub plugins: Plugins,
 }
 
 impl Environment {
     /// The same endpoint, as if it were pinned to one of its records.
     pub fn pinned_to(&self, database: &str) -> Arc<Self> {
-        let endpoint =
-            Arc::new(Endpoint { pin: Some(database.to_owned()), ..(*self.endpoint).clone() });
-        let scope = Scope::new(Arc::clone(&self.scope.registry), Arc::clone(&endpoint));
-        Arc::new(Self {
-            scope,
-            endpoint,
-            help: Arc::clone(&self.help),
-            limits: self.limits.clone(),
-        })
+        let endpoint = Endpoint { pin: Some(database.to_owned()), ..(*self.endpoint).clone() };
+        self.with(Arc::new(endpoint), self.plugins.clone())
     }
+
+    /// The same endpoint, as if the host had these plugins.
+    pub fn with_plugins(&self, plugins: Plugins) -> Arc<Self> {
+        self.with(Arc::clone(&self.endpoint), plugins)
+    }
+
+    fn with(&self, endpoint: Arc<Endpoint>, plugins: Plugins) -> Arc<Self> {
+        let scope = Scope::new(Arc::clone(&self.scope.registry), Arc::clone(&endpoint));
+        let (help, limits) = (Arc::clone(&self.help), self.limits.clone());
+        Arc::new(Self { scope, endpoint, help, limits, plugins })
+    }
+}
+
+/// Only the component reaches plugins, and only a plugin the toolkit. The locks are never taken:
+/// they let a shared reference to the role be held across a wait.
+enum Part {
+    Component {
+        toolkit: Option<Arc<Toolkit>>,
+        found: Mutex<Option<Box<FoundTool>>>,
+    },
+    Plugin {
+        settings: Arc<crate::config::plugin::Plugin>,
+        toolkit: Option<Arc<Toolkit>>,
+        instance: Mutex<Option<Box<toolkit::Instance>>>,
+    },
+    Toolkit,
 }
 
 pub struct Answering {
@@ -50,6 +81,7 @@ pub struct Answering {
     /// it was waiting for.
     deadline: Instant,
     reads: Arc<Reads>,
+    part: Part,
 }
 
 impl Answering {
@@ -65,7 +97,13 @@ impl Answering {
             is_stdio,
             deadline: Instant::now() + environment.limits.time.mul_f32(0.9),
             reads: Arc::clone(reads),
+            part: Part::Toolkit,
         }
+    }
+
+    /// Lets it call plugins, which may then use this toolkit.
+    pub fn reaching_plugins(self, toolkit: Option<Arc<Toolkit>>) -> Self {
+        Self { part: Part::Component { toolkit, found: Mutex::default() }, ..self }
     }
 
     pub async fn database_names(&self) -> Vec<String> {
@@ -88,12 +126,22 @@ impl Role for Answering {
         Some(&self.reads)
     }
 
+    fn plugin(&self) -> Option<&str> {
+        match &self.part {
+            Part::Plugin { settings, .. } => Some(&settings.name),
+            Part::Component { .. } | Part::Toolkit => None,
+        }
+    }
+
     async fn blobs(&self, catalog: &OpenCatalog) -> Result<Result<Arc<Blobs>, String>> {
-        let blobs = self.preparer.blobs(catalog, &self.environment.limits);
+        let (limits, owner) = match &self.part {
+            Part::Plugin { settings, .. } => (&settings.limits, "plugin"),
+            Part::Component { .. } | Part::Toolkit => (&self.environment.limits, "component"),
+        };
+        let blobs = self.preparer.blobs(catalog, limits);
         Ok(match timeout_at(self.deadline, blobs).await {
-            Ok(blobs) => blobs.map_err(|fault| {
-                format!("The catalog could not be indexed: the component {fault}.")
-            }),
+            Ok(blobs) => blobs
+                .map_err(|fault| format!("The catalog could not be indexed: the {owner} {fault}.")),
             Err(_) => {
                 Err("The catalog is still being indexed. Try again in a few seconds.".to_owned())
             }
