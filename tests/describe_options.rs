@@ -49,6 +49,29 @@ fn sections_chooses_the_keys_of_the_result() {
 }
 
 #[test]
+fn undeclared_references_and_copies_come_only_when_they_are_named() {
+    let server = serve(
+        "CREATE TABLE customer (id INTEGER PRIMARY KEY, name TEXT);
+         CREATE TABLE depot (id INTEGER PRIMARY KEY, name TEXT);
+         CREATE TABLE sale (id INTEGER PRIMARY KEY, customer_id INT, depot_id INT REFERENCES depot);
+         CREATE TABLE book_2024 (entry INTEGER PRIMARY KEY, debit REAL, credit REAL, day DATE);
+         CREATE TABLE book_2025 (entry INTEGER PRIMARY KEY, debit REAL, credit REAL, day DATE)",
+    );
+    for table in ["sale", "customer"] {
+        let inferred = &sections(&server, table, json!("inferred"))["inferred"];
+        let rows = pick(inferred, &["TABLE_NAME", "COLUMNS", "REFERENCED_TABLE", "ORIGIN"]);
+        assert_eq!(rows, [r#"sale ["customer_id"] customer guess"#]);
+    }
+    let family = &sections(&server, "book_2025", json!("family"))["family"];
+    let rows = pick(family, &["TABLE_NAME", "PATTERN", "VARIANT"]);
+    assert_eq!(rows, ["book_2024 book_* 2024", "book_2025 book_* 2025"]);
+
+    assert!(!keys(&sections(&server, "sale", json!("all"))).contains(&"inferred"));
+    let as_ddl = json!({"table": "sale", "sections": "family", "format": "ddl"});
+    assert_has(server.error(DESCRIBE, as_ddl).1, &["where format is ddl"]);
+}
+
+#[test]
 fn a_view_has_the_further_sections_of_its_storage_but_not_its_own_columns() {
     let server = store();
     let all = sections(&server, "part", json!(["all"]));

@@ -3,12 +3,13 @@
 use super::choice;
 use super::extras::Extras;
 use super::facts::Facts;
+use super::indexed::Indexed;
 use super::request::Request;
 use super::sections::Section;
 use crate::model::{Object, Part};
 use crate::query::Window;
 use crate::tools::describe_object::SOURCE_IS_HIDDEN;
-use crate::{Database, Subject, endpoint, typed_name};
+use crate::{Database, Subject, ToolError, endpoint, typed_name};
 use ivd_catalog::model::is_view;
 use ivd_catalog::names::same;
 
@@ -28,6 +29,7 @@ pub struct Found<'a> {
     pub subject: Option<&'a Subject>,
     pub facts: Facts,
     pub extras: Extras,
+    pub indexed: Indexed,
     pub notes: Vec<String>,
 }
 
@@ -37,10 +39,14 @@ impl<'a> Found<'a> {
         request: &'a Request,
         typed: &'a str,
         subject: &'a Option<Subject>,
-    ) -> Self {
+    ) -> Result<Self, ToolError> {
         let (subject, facts, extras) = (subject.as_ref(), Facts::default(), Extras::default());
+        let indexed = match subject.filter(|_| request.sections.need_index()) {
+            Some(subject) => Indexed::read(database, subject.table.id, request.sections)?,
+            None => Indexed::default(),
+        };
         let mut found =
-            Self { database, request, typed, subject, facts, extras, notes: Vec::new() };
+            Self { database, request, typed, subject, facts, extras, indexed, notes: Vec::new() };
         match subject {
             Some(subject) => found.fill(subject),
             None => {
@@ -48,7 +54,7 @@ impl<'a> Found<'a> {
             }
         }
         found.notes.extend(database.notes(USED));
-        found
+        Ok(found)
     }
 
     fn fill(&mut self, subject: &Subject) {

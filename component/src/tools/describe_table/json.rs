@@ -2,6 +2,7 @@
 
 use super::cut::{Draft, List, Rows};
 use super::found::Found;
+use super::indexed;
 use super::sections::Section;
 use crate::model::{Attribute, Caption, CodeList, Column, Index, Part, Trigger};
 use crate::rows::{self, Row, row};
@@ -85,6 +86,10 @@ pub struct Description<'a> {
     generated_columns: Listed<'a, 3>,
     #[serde(skip_serializing_if = "Slot::is_out", serialize_with = "as_one_text")]
     source: Slot<Vec<&'a str>>,
+    #[serde(skip_serializing_if = "Slot::is_out")]
+    inferred: Slot<Vec<&'a indexed::Inferred>>,
+    #[serde(skip_serializing_if = "Slot::is_out")]
+    family: Slot<Vec<&'a indexed::Member>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     notes: Vec<String>,
 }
@@ -92,7 +97,7 @@ pub struct Description<'a> {
 impl<'a> Description<'a> {
     pub fn new(found: &'a Found<'a>) -> Self {
         use Section::*;
-        let Found { database, request, typed, subject, facts, extras, notes } = found;
+        let Found { database, request, typed, subject, facts, extras, indexed, notes } = found;
         let table = subject.map(|subject| &subject.table);
         let storage_table = subject.and_then(|it| it.storage.as_ref()).map(|it| it.name.as_str());
         let chosen = |section| request.sections.has(section);
@@ -146,6 +151,8 @@ impl<'a> Description<'a> {
                 Some(columns().filter_map(generated).collect())
             }),
             source: Slot::of(chosen(Source), || extras.source_lines()),
+            inferred: Slot::of(chosen(Inferred), || Some(indexed.inferred.iter().collect())),
+            family: Slot::of(chosen(Family), || Some(indexed.family.iter().collect())),
             notes: notes.clone(),
         }
     }
@@ -166,6 +173,8 @@ impl Draft for Description<'_> {
             (Section::EnumValues, [self.enum_values.rows(), None]),
             (Section::GeneratedColumns, [self.generated_columns.rows(), None]),
             (Section::Source, [self.source.rows(), None]),
+            (Section::Inferred, [self.inferred.rows(), None]),
+            (Section::Family, [self.family.rows(), None]),
         ];
         lists
             .map(|(section, parts)| List { section, parts: parts.into_iter().flatten().collect() })

@@ -9,6 +9,7 @@ mod ddl;
 mod extras;
 mod facts;
 mod found;
+mod indexed;
 mod json;
 mod request;
 mod sections;
@@ -53,11 +54,12 @@ fn run(arguments: &Arguments<'_>) -> Result<String, ToolError> {
 
     let mut tables = first.map_or(Ok(Vec::new()), |typed| one_or_listed(database, typed))?;
     if let ([(typed, subject)], []) = (&*tables, &*more) {
-        return Ok(describe(&Found::read(database, request, typed, subject), MAX_RESULT_BYTES));
+        return Ok(describe(&Found::read(database, request, typed, subject)?, MAX_RESULT_BYTES));
     }
     tables.extend(find_each(database, more)?);
     let all: Vec<_> = distinct(tables)?;
-    let all: Vec<_> = all.iter().map(|it| Found::read(database, request, &it.0, &it.1)).collect();
+    let all = all.iter().map(|it| Found::read(database, request, &it.0, &it.1));
+    let all = all.collect::<Result<Vec<_>, _>>()?;
     let texts = describe_together(&all);
     Ok(match request.is_ddl {
         true => texts.join("\n"),

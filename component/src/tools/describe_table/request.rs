@@ -1,6 +1,6 @@
 //! What a call asks to be told of each table.
 
-use super::sections::{Section, Sections};
+use super::sections::{SECTIONS, Section, Sections};
 use crate::{Arguments, Parameter, ToolError};
 
 pub const TABLE: Parameter = Parameter::text("table", "The name of a table or view.").required();
@@ -39,9 +39,14 @@ impl Request {
         if columns.len() > MAX_COLUMN_WORDS {
             return Err(COLUMNS.refuse(format_args!("has over {MAX_COLUMN_WORDS} items")));
         }
+        let (is_ddl, sections) =
+            (arguments.choice(&FORMAT)? == "ddl", Sections::chosen(arguments)?);
+        if is_ddl && sections.need_index() {
+            return Err(SECTIONS.refuse("cannot hold inferred or family where format is ddl"));
+        }
         Ok(Self {
-            is_ddl: arguments.choice(&FORMAT)? == "ddl",
-            sections: Sections::chosen(arguments)?,
+            is_ddl,
+            sections,
             columns,
             language: arguments.text(&LANGUAGE)?,
             offset: arguments.integer(&OFFSET)?,

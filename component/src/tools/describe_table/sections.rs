@@ -6,7 +6,8 @@ use crate::{Arguments, Parameter, ToolError};
 pub const SECTIONS: Parameter = Parameter::list(
     "sections",
     "Only these. default (columns, relations, references_out, references_in, attributes, \
-     localization), indexes, triggers, row_estimate, codes, enum_values, generated_columns, source, all.",
+     localization), indexes, triggers, row_estimate, codes, enum_values, generated_columns, source, all, \
+     inferred, family.",
 );
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,10 +25,12 @@ pub enum Section {
     EnumValues,
     GeneratedColumns,
     Source,
+    Inferred,
+    Family,
 }
 
 /// In the order of [`Section`].
-const NAMES: [&str; 13] = [
+const NAMES: [&str; 15] = [
     "columns",
     "relations",
     "references_out",
@@ -41,6 +44,8 @@ const NAMES: [&str; 13] = [
     "enum_values",
     "generated_columns",
     "source",
+    "inferred",
+    "family",
 ];
 
 impl Section {
@@ -55,7 +60,8 @@ pub struct Sections(u16);
 
 impl Sections {
     const DEFAULT: u16 = (1 << Section::Indexes as u16) - 1;
-    const ALL: u16 = (1 << NAMES.len()) - 1;
+    /// All that need not wait for the index.
+    const ALL: u16 = (1 << Section::Inferred as u16) - 1;
 
     pub fn chosen(arguments: &Arguments<'_>) -> Result<Self, ToolError> {
         let mut bits = 0;
@@ -82,6 +88,10 @@ impl Sections {
 
     pub fn go_beyond_default(self) -> bool {
         self.0 & !Self::DEFAULT != 0
+    }
+
+    pub fn need_index(self) -> bool {
+        self.0 & !Self::ALL != 0
     }
 
     /// Whether `offset` counts the rows of this section: the only one chosen, or `references_in`.
