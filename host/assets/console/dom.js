@@ -1,68 +1,104 @@
 // Builds elements. Text only ever becomes text nodes, so nothing from a catalog can be markup.
 
-/** @typedef {Node | string | false | null | undefined} Child */
-/** @typedef {Record<string, string | number | boolean | undefined>} Attributes */
+/** @typedef {Node | string | false | 0 | null | undefined | Children} Child */
+/** @typedef {Child[]} Children */
+/** @typedef {Record<string, string | number | boolean | undefined | ((event: Event) => unknown)>} Attributes */
 
 /**
+ * An attribute that is a function listens to the event of its name.
  * @template {Element} E
- * @param {E} element @param {Attributes} attributes @param {(Child | Child[])[]} children
+ * @param {E} element @param {Attributes} attributes @param {Child} content
  */
-function fill(element, attributes, children) {
+function fill(element, attributes, content) {
   for (const [name, value] of Object.entries(attributes)) {
-    if (value !== undefined && value !== false) element.setAttribute(name, value === true ? "" : String(value));
+    if (typeof value === "function") element.addEventListener(name, value);
+    else if (value !== undefined && value !== false) element.setAttribute(name, value === true ? "" : String(value));
   }
-  for (const child of children.flat()) if (child) element.append(child);
+  return put(element, content);
+}
+
+/**
+ * Replaces what an element holds.
+ * @template {Element} E
+ * @param {E} element @param {Children} content
+ */
+export function put(element, ...content) {
+  /** @param {Child} child */
+  const add = (child) => (Array.isArray(child) ? child.forEach(add) : child && element.append(child));
+  element.replaceChildren();
+  add(content);
   return element;
 }
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag @param {Attributes} [attributes] @param {(Child | Child[])[]} children
+ * @param {Tag} tag @param {Attributes} [attributes] @param {Children} content
  */
-export function html(tag, attributes = {}, ...children) {
-  return fill(document.createElement(tag), attributes, children);
+export function html(tag, attributes = {}, ...content) {
+  return fill(document.createElement(tag), attributes, content);
 }
 
-/** @param {string} tag @param {Attributes} attributes @param {(Child | Child[])[]} children */
-export function svg(tag, attributes, ...children) {
-  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+/** @param {string} tag @param {Attributes} attributes @param {Children} content */
+export function svg(tag, attributes, ...content) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, content);
 }
 
-/**
- * A section with a table, or nothing where there are no rows.
- * @param {string} title @param {string[]} headings @param {(Child | Child[])[][]} rows
- */
-export function grid(title, headings, rows) {
-  const head = html("tr", {}, headings.map((heading) => html("th", { scope: "col" }, heading)));
-  const body = rows.map((cells) => html("tr", {}, cells.map((cell) => html("td", {}, cell))));
-  const table = html("table", {}, html("thead", {}, head), html("tbody", {}, body));
-  return rows.length > 0 && html("section", {}, html("h2", {}, title), html("div", { class: "scrolls" }, table));
-}
+/** An element of `index.html`. @param {string} id */
+export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
-/** @param {string} text */
-export const badge = (text) => html("span", { class: "badge" }, text);
+/** @param {number} number @param {string} noun */
+export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+
+/** @param {string} text @param {"good" | "doubt" | "bad" | ""} [tone] */
+export const badge = (text, tone = "") => html("span", { class: `badge ${tone}` }, text);
 
 /** @param {string | null | undefined} text */
 export const code = (text) => text && html("code", {}, text);
 
-/** @param {(string | undefined)[]} [sentences] */
-export const notes = (sentences = []) => sentences.map((text) => text && html("p", { class: "note" }, text));
+/** @param {Children} content */
+export const faint = (...content) => html("p", { class: "faint" }, content);
+
+/** @param {Children} items */
+export const chips = (items) => html("div", { class: "chips" }, items);
 
 /** @param {unknown} error */
-export const failure = (error) => html("p", { class: "failure", role: "alert" }, error instanceof Error ? error.message : String(error));
+export const failure = (error) => html("p", { class: "note bad", role: "alert" }, error instanceof Error ? error.message : String(error));
 
-/** A block of text with a button that copies it. @param {string} text @param {string} [shown] */
+/** A tool's notes, without the sentences that tell an agent what to call next. @param {(string | undefined)[]} [all] */
+export function notes(all = []) {
+  const forPeople = all.map((note = "") => note.split(/(?<=\.) /).filter((it) => !/ivd__|^Call again|^Give /.test(it)).join(" "));
+  return forPeople.map((text) => text && html("p", { class: "note" }, text));
+}
+
+/** @param {string} title @param {Children} content */
+export const section = (title, ...content) => html("section", {}, html("h2", {}, title), content);
+
+/** Each cell knows its heading, which a narrow screen shows beside it. @param {string[]} headings @param {Children[]} rows */
+export function table(headings, rows) {
+  const head = html("tr", {}, headings.map((heading) => html("th", { scope: "col" }, heading)));
+  const body = rows.map((cells) => html("tr", {}, cells.map((cell, at) => html("td", { "data-heading": headings[at] }, cell))));
+  return html("table", {}, html("thead", {}, head), html("tbody", {}, body));
+}
+
+/** A section with a table, or nothing where there are no rows. @param {string} title @param {string[]} headings @param {Children[]} rows */
+export const grid = (title, headings, rows) => rows.length > 0 && section(title, table(headings, rows));
+
+const COPIED_MS = 1500;
+
+/** A block of text with a button that copies it. @param {string} text @param {Child} [shown] */
 export function copyable(text, shown = text) {
-  const [block, button] = [html("pre", { tabindex: 0 }, shown), html("button", { type: "button" }, "Copy")];
-  button.addEventListener("click", async () => {
+  const [block, button] = [html("pre", {}, shown), html("button", { type: "button", "aria-live": "polite", click: copy }, "Copy")];
+  async function copy() {
     try {
       await navigator.clipboard.writeText(text);
-      button.textContent = "Copied";
+      put(button, "Copied");
     } catch {
       // Plain HTTP has no clipboard.
+      put(block, text);
       getSelection()?.selectAllChildren(block);
-      button.textContent = "Selected";
+      put(button, "Selected");
     }
-  });
+    setTimeout(() => put(button, "Copy"), COPIED_MS);
+  }
   return html("div", { class: "copyable" }, button, block);
 }

@@ -1,55 +1,107 @@
-// The frame around the pages: the search box, the choice of database, and the keyboard.
+// The frame around the pages: the search box, the choice of database, the place on a page, and the keyboard.
 
+import { checkPage } from "./check.js";
 import { connectPage } from "./connect.js";
-import { failure, html } from "./dom.js";
-import { call, component, request } from "./mcp.js";
+import { connection } from "./connection.js";
+import { byId, html, put } from "./dom.js";
+import { callForText, knownTools, listTools, offers, tryCall } from "./mcp.js";
+import { outlet } from "./outlet.js";
+import { overviewPage, tablesPage } from "./overview.js";
+import { transcript } from "./result.js";
 import { current, href } from "./route.js";
 import { searchPage } from "./search.js";
 import { tablePage } from "./table.js";
 import { toolsPage } from "./tools.js";
 
-const PAGES = new Map([["table", tablePage], ["tools", toolsPage], ["connect", connectPage]]);
-const TYPING_PAUSE_MS = 80;
-const SWAP_CHECK_MS = 5000;
+/** Those with a label are in the menu, where the endpoint has their tool. */
+const PAGES = [
+  { path: "", show: overviewPage, label: "Overview", tool: "ivd__overview" },
+  { path: "tables", show: tablesPage, label: "Tables", tool: "ivd__list_tables" },
+  { path: "check", show: checkPage, label: "Check SQL", tool: "ivd__check_sql" },
+  { path: "tools", show: toolsPage, label: "Tools" },
+  { path: "connect", show: connectPage, label: "Connect" },
+  { path: "table", show: tablePage },
+];
+const TYPING_PAUSE_MS = 250;
 
-const main = /** @type {HTMLElement} */ (document.querySelector("main"));
-const search = /** @type {HTMLInputElement} */ (document.getElementById("search"));
-const databases = /** @type {HTMLSelectElement} */ (document.getElementById("database"));
+const main = byId("page");
+const search = /** @type {HTMLInputElement} */ (byId("search"));
+const chooser = /** @type {HTMLSelectElement} */ (byId("database"));
+const agent = /** @type {HTMLDialogElement} */ (byId("agent"));
 
-let loading = new AbortController();
+/** @type {{ name: string, connects?: boolean }[]} */
+let databases = [];
 
-async function render() {
-  // A slow answer to an earlier address must not replace a later one.
-  loading.abort();
-  const { signal } = (loading = new AbortController());
-  const { page, query } = current();
-  const links = [["", "Tables"], ["tools", "Tools"], ["connect", "Connect"]].map(([name, label]) =>
-    html("a", { href: href(name), "aria-current": name === page.replace("table", "") && "page" }, label));
-  document.querySelector("header nav")?.replaceChildren(...links);
-  databases.value = query.database ?? "";
-  main.ariaBusy = "true";
-  const view = await (PAGES.get(page) ?? searchPage)(query, signal).catch((error) => ({ title: "Error", content: [failure(error)] }));
-  if (signal.aborted) return;
-  document.title = `${view.title} · ivd-mcp`;
-  main.replaceChildren(html("div", {}, ...view.content));
-  main.ariaBusy = "false";
+const isSearch = ({ page, query } = current()) => page === "" && Boolean(query.text?.trim());
+
+const render = outlet(main, async (signal) => {
+  let title = "Error";
+  try {
+    await knownTools(signal);
+    // These pages may call nothing, and must still name their database.
+    if (["check", "tools"].includes(current().page) && !current().query.database) await tryCall("ivd__list_tables", { limit: 1 });
+    const { page, query } = current();
+    const view = await (isSearch() ? searchPage : (PAGES.find((it) => it.path === page) ?? PAGES[0]).show)(query, signal);
+    title = view.title;
+    return view.content;
+  } finally {
+    if (!signal.aborted) {
+      document.title = [...new Set([title, current().query.database, "ivd-mcp"])].filter(Boolean).join(" · ");
+      showFrame();
+    }
+  }
+});
+
+function showFrame() {
+  const { page, query: { database } } = current();
+  const menu = PAGES.filter(({ label, tool }) => label && (!tool || offers(tool)));
+  put(byId("menu"), menu.map(({ path, label }) => html("a", { href: href(path), "aria-current": path === page && !isSearch() && "page" }, label)));
+  byId("home").setAttribute("href", href(""));
+  search.disabled = !offers("ivd__find_tables") && !offers("ivd__search_objects");
+  showDatabases(database);
 }
 
-let typing = 0;
+/** @param {string} [chosen] */
+function showDatabases(chosen = "") {
+  const all = databases.some((it) => it.name === chosen) ? databases : [{ name: chosen }, ...databases];
+  put(chooser, all.map(({ name, connects }) => html("option", { value: name }, name || "Default database", connects === false && " (down)")));
+  Object.assign(chooser, { value: chosen, hidden: !chosen && databases.length === 0 });
+}
+
+/** An endpoint may withhold the tool. Then the chooser only names the database in use. */
+async function listDatabases() {
+  databases = await callForText("ivd__list_databases", {}).then((text) => JSON.parse(text).databases, () => []);
+  showDatabases(current().query.database);
+}
+
+/** Where the reader was, at each step of the history. @type {Map<number, { top: number, link: string | null }>} */
+const places = new Map();
+let [shownStep, typing] = [0, 0];
 
 async function navigate() {
   clearTimeout(typing);
+  const link = main.contains(document.activeElement) && document.activeElement?.getAttribute("href");
+  if (shownStep) places.set(shownStep, { top: scrollY, link: link || null });
+  shownStep = 0;
+  if (!history.state) history.replaceState(Math.random(), "");
+  if (!(await render())) return;
+  shownStep = history.state;
+  const [place, target] = [places.get(shownStep), main.querySelector(".target")];
+  const left = [...main.querySelectorAll("a")].find((it) => it.getAttribute("href") === place?.link);
+  if (!document.activeElement?.matches("#search, #database")) (left ?? main).focus({ preventScroll: true });
+  if (target && !place) target.scrollIntoView({ block: target.matches("tr") ? "center" : "start" });
+  else scrollTo(0, place?.top ?? 0);
+}
+
+function follow() {
   search.value = current().query.text ?? "";
-  await render();
-  if (document.activeElement !== search) main.focus({ preventScroll: true });
-  scrollTo(0, 0);
+  return navigate();
 }
 
 function showSearch() {
-  const { page, query } = current();
-  // One search is one step of the history, however many keys it took.
-  history[page === "" && query.text ? "replaceState" : "pushState"](null, "", href("", { text: search.value }));
-  return render();
+  // One search is one step of the history, however many keys it took. Ticks outlast it.
+  history[isSearch() ? "replaceState" : "pushState"](null, "", href("", { text: search.value, join: current().query.join }));
+  return navigate();
 }
 
 search.addEventListener("input", () => {
@@ -57,50 +109,36 @@ search.addEventListener("input", () => {
   typing = setTimeout(showSearch, TYPING_PAUSE_MS);
 });
 
-addEventListener("keydown", async (event) => {
+addEventListener("keydown", (event) => {
   const target = /** @type {HTMLElement} */ (event.target);
-  const hits = () => /** @type {HTMLElement[]} */ ([...main.querySelectorAll("td:first-child a")]);
+  const hits = () => /** @type {HTMLElement[]} */ ([...main.querySelectorAll(".hit > a")]);
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  if (event.key === "/" && !target.matches("input, textarea, select")) {
+  if (event.key === "/" && !target.matches("input:not([type=checkbox]), textarea, select")) {
     event.preventDefault();
     search.focus();
     search.select();
   } else if (event.key === "Enter" && target === search) {
-    clearTimeout(typing);
-    await showSearch();
-    search.blur();
-    hits()[0]?.click();
+    showSearch();
   } else if (step && (target === search || hits().includes(target))) {
     event.preventDefault();
     (hits()[hits().indexOf(target) + step] ?? search).focus();
   }
 });
 
-databases.addEventListener("change", () => {
-  location.hash = href("", { database: databases.value, text: search.value });
+chooser.addEventListener("change", () => {
+  const { page, query: { text, sql, tool } } = current();
+  location.hash = href(page === "table" ? "" : page, { database: chooser.value, text, sql, tool });
 });
 
-/** @type {string | undefined} */
-let shownDigest;
-
-component.addEventListener("change", () => {
-  document.getElementById("component")?.replaceChildren("Component in service: ", html("code", {}, component.digest));
-  // Not while someone types into a form, whose text would be lost.
-  if (shownDigest && !document.activeElement?.closest("form")) render();
-  shownDigest = component.digest;
+byId("show-agent").addEventListener("click", () => {
+  put(byId("calls"), transcript());
+  agent.showModal();
 });
+byId("hide-agent").addEventListener("click", () => agent.close());
 
-/** An endpoint may withhold the tool. Then calls go to its default database. */
-async function offerDatabases() {
-  /** @type {{ databases: { name: string, connects: boolean }[] }} */
-  const list = await call("ivd__list_databases", {}).catch(() => ({ databases: [] }));
-  const options = list.databases.map(({ name, connects }) => html("option", { value: name }, name, !connects && " (down)"));
-  databases.replaceChildren(html("option", { value: "" }, "Default database"), ...options);
-  databases.value = current().query.database ?? "";
-  databases.hidden = options.length < 2;
-}
+// The server may have come back with another config.
+connection.addEventListener("recovered", () => listTools().then(listDatabases).then(showFrame, () => {}));
 
-addEventListener("hashchange", navigate);
-setInterval(() => document.hidden || request("ping").catch(() => {}), SWAP_CHECK_MS);
-navigate();
-offerDatabases();
+history.scrollRestoration = "manual";
+addEventListener("hashchange", follow);
+follow().then(listDatabases);

@@ -3,7 +3,8 @@
 import { html } from "./dom.js";
 
 /** @typedef {Record<string, string | undefined>} Query */
-/** @typedef {{ title: string, content: (import("./dom.js").Child | import("./dom.js").Child[])[] }} View */
+/** @typedef {Record<string, string | number | undefined>} Changes */
+/** @typedef {{ title: string, content: import("./dom.js").Child }} View */
 /** @typedef {(query: Query, signal: AbortSignal) => Promise<View>} Page */
 
 /** @returns {{ page: string, query: Query }} */
@@ -12,21 +13,29 @@ export function current() {
   return { page, query: Object.fromEntries(new URLSearchParams(query)) };
 }
 
-/** A link keeps the chosen database. @param {string} page @param {Record<string, string | number | undefined>} [query] */
+/** A link keeps the chosen database. @param {string} page @param {Changes} [query] */
 export function href(page, query = {}) {
   const given = Object.entries({ database: current().query.database, ...query }).filter(([, value]) => value);
   const text = new URLSearchParams(given.map(([key, value]) => [key, String(value)])).toString();
   return `#/${page}${text && "?"}${text}`;
 }
 
-/** @param {string} name @param {string} [label] */
-export const tableLink = (name, label = name) => html("a", { class: "name", href: href("table", { name }) }, label);
+/** This page's address, with some changes. @param {Changes} changes */
+export const here = (changes) => href(current().page, { ...current().query, ...changes });
 
-/** Links to the pages before and after this one. @param {number} size @param {boolean} hasMore */
-export function pager(size, hasMore) {
-  const { page, query } = current();
-  const offset = Number(query.offset ?? 0);
+/** Writes into the address what the page already shows. @param {Changes} changes */
+export const amend = (changes) => history.replaceState(history.state, "", here(changes));
+
+/** @param {string} name @param {string} [column] @param {string} [label] */
+export const tableLink = (name, column, label = column ? `${name}.${column}` : name) =>
+  html("a", { class: "name", href: href("table", { name, column }) }, label);
+
+/** Links to the pages before and after this one. @param {number} size @param {number} total */
+export function pager(size, total) {
+  const offset = Number(current().query.offset) || 0;
   /** @param {string} label @param {number} to */
-  const link = (label, to) => html("a", { href: href(page, { ...query, offset: Math.max(0, to) }) }, label);
-  return html("p", { class: "pager" }, offset > 0 && link("← Previous", offset - size), hasMore && link("Next →", offset + size));
+  const link = (label, to) => html("a", { class: "button", href: here({ offset: String(Math.max(0, to)), column: "" }) }, label);
+  const [first, last, all] = [offset + 1, Math.min(offset + size, total), total].map((it) => it.toLocaleString("en"));
+  const steps = [offset > 0 && link("Previous", offset - size), offset + size < total && link("Next", offset + size)];
+  return steps.some(Boolean) && html("p", { class: "pager" }, html("span", {}, offset < total && `${first} to ${last} of ${all}`), steps);
 }

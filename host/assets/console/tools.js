@@ -1,84 +1,99 @@
-// A form for each tool, made from its schema, so a tool that was swapped in needs nothing here.
+// A form for each tool, made from its schema, so a plugin's tool needs nothing here.
 
-import { copyable, failure, html } from "./dom.js";
-import { callForText, request } from "./mcp.js";
-import { href } from "./route.js";
+import { marked, report } from "./check.js";
+import { connection } from "./connection.js";
+import { copyable, failure, faint, html, notes, put } from "./dom.js";
+import { joinPanel, joined } from "./join.js";
+import { callForText, listTools, parsed } from "./mcp.js";
+import { outlet } from "./outlet.js";
+import { laidOut } from "./result.js";
+import { amend, current, href } from "./route.js";
+import { ranking } from "./search.js";
 
 /** @typedef {import("./mcp.js").Tool} Tool */
 /** @typedef {import("./mcp.js").Property} Property */
-/** @typedef {import("./route.js").Query} Query */
 
 /** Sets a tool's arguments apart from the page's own in its address. */
 const ARGUMENT = "arg.";
+const SWAP_CHECK_MS = 5000;
 
 /** @type {import("./route.js").Page} */
-export async function toolsPage(query, signal) {
-  /** @type {Tool[]} */
-  const tools = (await request("tools/list", {}, signal)).tools;
-  const tool = query.tool ? tools.find((it) => it.name === query.tool) : tools[0];
-  const links = tools.map((it) => html("a", { class: "name", href: href("tools", { tool: it.name }), "aria-current": it === tool && "page" }, it.name));
-  const body = tool
-    ? [html("h1", { class: "name" }, tool.name), html("p", {}, tool.description), form(tool, query), query.run && (await run(tool, query, signal))]
-    : [failure("This endpoint does not offer that tool.")];
-  return { title: tool?.name ?? "Tools", content: [html("div", { class: "tools" }, html("nav", { "aria-label": "Tools" }, links), html("div", {}, body))] };
+export async function toolsPage(query, page) {
+  const [menu, body] = [html("nav", { "aria-label": "Tools" }), html("div")];
+  let [listed, shown, title] = ["", "", "Tools"];
+  async function show() {
+    const tools = await listTools(page);
+    if (listed === JSON.stringify(tools)) return;
+    const tool = query.tool ? tools.find((it) => it.name === query.tool) : tools[0];
+    put(menu, tools.map((it) => html("a", { class: "name", href: href("tools", { tool: it.name }), "aria-current": it === tool && "page" }, it.name)));
+    if (shown !== JSON.stringify(tool)) put(body, tool ? await toolView(tool, page) : failure("This endpoint does not offer that tool."));
+    [listed, shown, title] = [JSON.stringify(tools), JSON.stringify(tool), tool?.name ?? title];
+  }
+  await show();
+  // Whoever writes a tool sees it arrive. Under a rate limit, the requests are better spent on calls.
+  const watch = () => setTimeout(async () => {
+    if (!document.hidden && !connection.isRateLimited) await show().catch(() => {});
+    if (!page.aborted) watch();
+  }, SWAP_CHECK_MS);
+  watch();
+  return { title, content: html("div", { class: "tools" }, body, menu) };
 }
 
-/** @param {Tool} tool @param {Query} query */
-function form({ name: tool, inputSchema: { properties = {}, required = [] } }, query) {
+/** @param {Tool} tool @param {AbortSignal} page */
+async function toolView(tool, page) {
+  const result = html("section", { class: "result", "aria-label": "Result", tabindex: -1 });
+  const refresh = outlet(result, (signal) => run(tool, signal), page);
+  const { properties = {}, required = [] } = tool.inputSchema;
   const fields = Object.entries(properties).map(([name, property]) => {
-    const control = input(name, property);
-    Object.assign(control, { name: ARGUMENT + name, required: required.includes(name), value: given(name, query) ?? "" });
-    const hint = `${property.description ?? ""}${property.type === "array" ? " Put commas between them." : ""}`;
+    const control = Object.assign(input(name, property), { required: required.includes(name), value: given(name) ?? "" });
+    control.addEventListener("input", () => amend({ [ARGUMENT + name]: control.value, run: "" }));
+    const hint = `${property.description ?? ""}${property.type === "array" ? " Put commas between them, or write JSON." : ""}`;
     return html("label", {}, html("span", { class: "name" }, name, control.required && " *"), control, html("small", {}, hint));
   });
-  const element = html("form", {}, fields, html("button", {}, "Run"));
-  element.addEventListener("submit", (event) => {
+  /** @param {Event} event */
+  async function submit(event) {
     event.preventDefault();
-    const values = Object.fromEntries([...new FormData(element)].map(([name, value]) => [name, String(value)]));
-    // The count makes the address new, so that the same call can be run again.
-    location.hash = href("tools", { tool, ...values, run: Number(query.run ?? 0) + 1 });
-  });
-  return element;
+    amend({ tool: tool.name, run: 1 });
+    if (!(await refresh())) return;
+    result.scrollIntoView();
+    result.focus({ preventScroll: true });
+  }
+  if (current().query.run && (await refresh())) result.classList.add("target");
+  const form = html("form", { submit }, fields, html("button", { class: "primary" }, "Run"));
+  return [html("h1", { class: "name" }, tool.name), faint(tool.description), form, result];
 }
 
-/** @param {string} name @param {Query} query */
-const given = (name, query) => query[ARGUMENT + name] ?? (name === "database" ? query.database : undefined);
+/** @param {string} name */
+const given = (name, { query } = current()) => query[ARGUMENT + name] ?? (name === "database" ? query.database : undefined);
 
 /** @param {string} name @param {Property} property */
 function input(name, { type, enum: words, minimum: min, maximum: max, default: preset }) {
-  const choices = type === "boolean" ? ["true", "false"] : words;
-  if (choices) return html("select", {}, ["", ...choices].map((word) => html("option", {}, word)));
+  const choices = type === "boolean" ? [true, false] : words;
+  if (choices) return html("select", {}, ["", ...choices].map((word) => html("option", {}, String(word))));
   if (name === "sql" || type === "object") return html("textarea", { rows: 5, spellcheck: "false" });
   const isNumber = type === "integer" || type === "number";
   return html("input", { type: isNumber ? "number" : "text", step: type === "number" && "any", min, max, placeholder: String(preset ?? "") });
 }
 
-/** @param {string} text @param {Property} property */
-function typed(text, { type = "string" }) {
-  if (type === "string") return text;
-  return type === "array" && !text.startsWith("[") ? text.split(",").map((item) => item.trim()) : JSON.parse(text);
+/** What is no JSON goes as text, and the tool says what it wanted. @param {string} text @param {Property} property @returns {unknown} */
+function typed(text, { type, items = { type: "string" } }) {
+  if ([type].flat().includes("string")) return text;
+  const value = parsed(text);
+  return type === "array" && !Array.isArray(value) ? text.split(",").map((item) => typed(item.trim(), items)) : (value ?? text);
 }
 
-/** @param {Tool} tool @param {Query} query @param {AbortSignal} signal */
-async function run({ name: tool, inputSchema: { properties = {} } }, query, signal) {
-  try {
-    const args = Object.entries(properties).flatMap(([name, property]) => {
-      const text = given(name, query);
-      return text ? [[name, typed(text, property)]] : [];
-    });
-    const text = await callForText(tool, Object.fromEntries(args), signal);
-    const size = `Result: ${new Blob([text]).size.toLocaleString("en")} bytes`;
-    return html("section", {}, html("h2", {}, size), copyable(text, indented(text)));
-  } catch (error) {
-    return failure(error);
-  }
-}
-
-/** @param {string} text */
-function indented(text) {
-  try {
-    return JSON.stringify(JSON.parse(text), null, 2);
-  } catch {
-    return text;
-  }
+/** @param {Tool} tool @param {AbortSignal} signal */
+async function run({ name: tool, inputSchema: { properties = {} } }, signal) {
+  const args = Object.fromEntries(Object.entries(properties).flatMap(([name, property]) => {
+    const text = given(name);
+    return text ? [[name, typed(text, property)]] : [];
+  }));
+  const text = await callForText(tool, args, signal);
+  const result = parsed(text);
+  // Its links must lead into the database that it is about.
+  if (typeof args.database === "string") amend({ database: args.database });
+  if (tool === "ivd__find_tables" && result?.tables) return joinPanel(html("div", {}, notes(result.notes), ranking(result)), signal);
+  if (tool === "ivd__join_path" && result?.paths) return joined(result);
+  if (tool === "ivd__check_sql" && result?.problems) return [html("pre", {}, marked(String(args.sql), result.problems)), report(result)];
+  return typeof result === "object" ? laidOut(result) : copyable(text);
 }

@@ -1,8 +1,7 @@
 //! The web console's files, at `PATH/console`.
 //!
-//! A browser cannot send a bearer token when it opens a page. So these routes ask with Basic,
-//! whose password is the token, and the page posts its messages to `console/mcp`: the endpoint
-//! again, at a path to which the browser sends that password by itself.
+//! They are the same for everyone and hold nothing of a catalog, so they need no token. The page
+//! is an MCP client of the endpoint, and asks for the token itself.
 
 use bytes::Bytes;
 use http::header::{self, HeaderValue};
@@ -17,8 +16,9 @@ macro_rules! embed {
 /// The first is the page at `PATH/console`, which names the others as `console/NAME`.
 #[rustfmt::skip]
 const FILES: &[File] = embed![
-    "index.html", "style.css", "icon.svg", "main.js", "connect.js", "diagram.js", "dom.js", "mcp.js",
-    "route.js", "search.js", "table.js", "tools.js"
+    "index.html", "style.css", "icon.svg", "main.js", "check.js", "connect.js", "connection.js",
+    "describe.js", "diagram.js", "dom.js", "join.js", "mcp.js", "outlet.js", "overview.js",
+    "result.js", "route.js", "search.js", "table.js", "token.js", "tools.js"
 ];
 
 /// Nothing inline, nothing from elsewhere, and no string that a script could turn into markup.
