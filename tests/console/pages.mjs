@@ -18,12 +18,13 @@ test("a question leads to tables, their join and a checked query", async () => {
 
   await search(page, "Which customers bought which products?");
   await tick(page, "CARI");
+  await tick(page, "FATURA");
   await tick(page, "STOK");
   const join = page.getByRole("complementary", { name: "Join" });
   await join.locator(".tree li li li li").first().waitFor();
   await look(page, "question");
   const clause = await copy(join);
-  assert.match(clause, /^FROM CARI(\nJOIN \w+ ON .+){3}/);
+  assert.match(clause, /^FROM CARI(\nJOIN \w+ ON .+){3}\nWHERE FATURA.IPTAL = 'H'$/);
 
   await page.getByRole("button", { name: "What the agent gets" }).click();
   const calls = page.getByRole("dialog");
@@ -36,7 +37,7 @@ test("a question leads to tables, their join and a checked query", async () => {
   assert.equal(await editor(page).inputValue(), `SELECT *\n${clause}`);
   await editor(page).fill("\n SELECT '😀', f.TARIHI\nFROM FATURA f\nJOIN CARI c ON c.CARI_NO = f.CARI_NO");
   await page.getByText("Did you mean TARIH?").waitFor();
-  assert.deepEqual(await page.locator("mark.bad").allTextContents(), ["f.TARIHI"]);
+  assert.deepEqual(await page.locator("mark.bad").allTextContents(), ["TARIHI"]);
   await look(page, "check");
   await editor(page).fill("SELECT TARIH FROM FATURA WHERE IPTAL = 'H'");
   await page.getByText("No problems found on DEMO").waitFor();
@@ -60,7 +61,7 @@ test("the same works across PostgreSQL's schemas, and quoted names are copied as
 
   await search(page, 'crm."Customer".credit');
   await link(page, "crm.Customer.credit_limit").click();
-  await page.locator("svg ~ .side a, .side a", { hasText: "sales.order" }).click();
+  await page.locator(".side a", { hasText: "sales.order" }).click();
   await titled(page, "sales.order");
   assert.match(await row(page, "stage").innerText(), /open.*paid/s);
 });

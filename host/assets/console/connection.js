@@ -9,16 +9,17 @@ export const ENDPOINT = location.origin + location.pathname.replace(/\/console$/
 const SLOW_MS = 3000;
 const GIVE_UP_MS = 60_000;
 const RETRY_MS = 1000;
+const UNAVAILABLE = -32603;
 
 /** Sends `recovered` when the server answers again after it did not. */
 export const connection = Object.assign(new EventTarget(), { isRateLimited: false, isLost: false });
 
-/** An answer of the server that says no. */
+/** An answer that says no. It may pass by itself where a database does not connect. */
 export class Refusal extends Error {
-  /** @param {string} message @param {number} [code] */
-  constructor(message, code) {
+  /** @param {string} message */
+  constructor(message, mayPass = false) {
     super(message);
-    this.code = code;
+    this.mayPass = mayPass;
   }
 }
 
@@ -55,7 +56,11 @@ async function post(message, bearer, signal) {
 export async function request(method, params = {}, signal = undefined) {
   const message = { jsonrpc: "2.0", id: 1, method, params };
   /** @param {string} reason @param {number} time */
-  const pause = (reason, time) => new Promise((resolve) => (report(message, reason), setTimeout(resolve, time)));
+  const pause = (reason, time) => new Promise((resolve) => {
+    report(message, reason);
+    setTimeout(resolve, time);
+    signal?.addEventListener("abort", resolve);
+  });
   try {
     for (;;) {
       const bearer = token();
@@ -80,7 +85,7 @@ export async function request(method, params = {}, signal = undefined) {
         continue;
       }
       answered(headers.get("x-ivd-component"));
-      if (!reply?.result) throw new Refusal(why, reply?.error?.code);
+      if (!reply?.result) throw new Refusal(why, status === 200 && reply.error?.code === UNAVAILABLE);
       return reply.result;
     }
   } finally {

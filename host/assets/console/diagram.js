@@ -23,8 +23,8 @@ function side(heading, references, total) {
   const tables = [...new Set(references.map((it) => it.table))];
   const groups = tables.slice(0, tables.length > MOST_BOXES ? MOST_BOXES - 1 : MOST_BOXES).map((table) => references.filter((it) => it.table === table));
   const boxes = groups.map((group) => {
-    const [{ table }] = group;
-    const [columns, isGuess] = [group.map((it) => it.column + (it.isGuess ? "?" : "")).join(", "), group.every((it) => it.isGuess)];
+    const [{ table }, isGuess] = [group[0], group.every((it) => it.isGuess)];
+    const columns = group.map((it) => (it.isGuess && !isGuess ? `${it.column} (guess)` : it.column)).join(", ");
     return html("a", { class: isGuess ? "node guess" : "node", href: href("table", { name: table }), title: `${table}: ${columns}` },
       html("span", { class: "name" }, table), html("small", { class: "name" }, isGuess && badge("guess", "doubt"), columns));
   });

@@ -64,8 +64,15 @@ export function joined({ paths: [best, ...others], unreached, candidates, notes:
     best && path(best),
     notes(remarks),
     candidates && section("Columns that might join", candidates.map((it) => html("p", {}, code(it.on), " ", badge("guess", "doubt"), faint(it.reason)))),
-    others.length > 0 && html("details", {}, html("summary", {}, counted(others.length, "other way")), others.map(path)),
+    others.map((other) => html("details", {}, html("summary", {}, `Or ${difference(other, best)}`), path(other))),
   ];
+}
+
+/** @param {Path} other @param {Path} best */
+function difference(other, best) {
+  const through = other.tables.filter((table) => !best.tables.includes(table));
+  const conditions = cutBefore("JOIN", other.sql).filter((line) => !best.sql.includes(line)).map((line) => cutBefore("ON", line)[1]);
+  return through.length > 0 ? `through ${through.join(", ")}` : conditions.join(" ") || "another way";
 }
 
 /** @param {Path} path */

@@ -43,6 +43,7 @@ const render = outlet(main, async (signal) => {
     const { page, query } = current();
     const view = await (isSearch() ? searchPage : (PAGES.find((it) => it.path === page) ?? PAGES[0]).show)(query, signal);
     title = view.title;
+    if (databases.some((it) => it.name === query.database && it.connects === false)) listDatabases();
     return view.content;
   } finally {
     if (!signal.aborted) {
@@ -141,4 +142,5 @@ connection.addEventListener("recovered", () => listTools().then(listDatabases).t
 
 history.scrollRestoration = "manual";
 addEventListener("hashchange", follow);
+addEventListener("databasechange", showFrame);
 follow().then(listDatabases);

@@ -1,10 +1,8 @@
 // A part of the page that is loaded by itself, so that the forms around it keep their text and focus.
 
 import { Refusal } from "./connection.js";
-import { failure, faint, put } from "./dom.js";
+import { failure, faint, html, put } from "./dom.js";
 
-/** As when a database does not connect. */
-const UNAVAILABLE = -32603;
 const RETRY_MS = 5000;
 
 /**
@@ -16,6 +14,7 @@ const RETRY_MS = 5000;
 export function outlet(element, load, page) {
   let loading = new AbortController();
   page?.addEventListener("abort", () => loading.abort());
+  /** @returns {Promise<boolean>} */
   return async function refresh() {
     if (page?.aborted) return false;
     // A slow answer to an earlier request must not replace a later one.
@@ -23,9 +22,9 @@ export function outlet(element, load, page) {
     const { signal } = (loading = new AbortController());
     element.ariaBusy = "true";
     const content = await load(signal).catch((error) => {
-      const mayPass = error instanceof Refusal && error.code === UNAVAILABLE;
+      const mayPass = error instanceof Refusal && error.mayPass;
       if (mayPass) setTimeout(() => signal.aborted || refresh(), RETRY_MS);
-      return [failure(error), mayPass && faint("The console keeps trying.")];
+      return [failure(error), mayPass ? faint("The console keeps trying.") : html("button", { click: refresh }, "Try again")];
     });
     if (signal.aborted) return false;
     put(element, content).ariaBusy = "false";

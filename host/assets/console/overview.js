@@ -27,7 +27,7 @@ export async function overviewPage(query, signal) {
     html("h1", {}, title, badge(map.dialect)),
     faint(map.total ? `${size}.` : "There are no tables.", all),
     notes(map.notes?.filter((note) => !note.includes("most central tables"))),
-    html("div", { class: query.area ? "" : "map" }, map.areas.map((area) => card(area, map, query.area ? Infinity : TABLES_A_CARD))),
+    html("div", { class: query.area ? "area" : "map" }, map.areas.map((area) => card(area, map, query.area ? Infinity : TABLES_A_CARD))),
     map.habits && section("How this schema is written", html("ul", { class: "habits" }, map.habits.map((habit) => html("li", {}, habit)))),
   ];
   return { title, content };

@@ -21,10 +21,13 @@ export function href(page, query = {}) {
 }
 
 /** This page's address, with some changes. @param {Changes} changes */
-export const here = (changes) => href(current().page, { ...current().query, ...changes });
+const here = (changes) => href(current().page, { ...current().query, ...changes });
 
 /** Writes into the address what the page already shows. @param {Changes} changes */
-export const amend = (changes) => history.replaceState(history.state, "", here(changes));
+export function amend(changes) {
+  history.replaceState(history.state, "", here(changes));
+  if (changes.database) dispatchEvent(new Event("databasechange"));
+}
 
 /** @param {string} name @param {string} [column] @param {string} [label] */
 export const tableLink = (name, column, label = column ? `${name}.${column}` : name) =>

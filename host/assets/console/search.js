@@ -24,7 +24,7 @@ const fold = (text) => text.normalize("NFD").replace(/[\p{M}"`[\]]/gu, "").toLow
 export async function searchPage({ text: typed = "", offset }, signal) {
   const text = typed.trim();
   const words = text.split(/\s+/).length;
-  const [isShort, isFirstPage] = [words <= MOST_WORDS, !Number(offset)];
+  const [isShort, isFirstPage] = [words <= MOST_WORDS && !text.endsWith("?"), !Number(offset)];
   // One of the two must answer, and the other may be missing or fail.
   const canSearch = offers("ivd__search_objects") && (isShort || !offers("ivd__find_tables"));
   const [literal, found, named] = await Promise.all([
@@ -32,7 +32,9 @@ export async function searchPage({ text: typed = "", offset }, signal) {
     isFirstPage && (canSearch ? tryCall : call)("ivd__find_tables", { question: text }, signal),
     isFirstPage && isShort ? namedBy(text, signal) : [],
   ]);
-  const best = [...named, ...(found && isShort ? await captioned(text, found, signal) : [])];
+  // A part of a caption counts only where no name has the text.
+  const fits = (/** @type {string} */ caption) => (literal?.byName?.length ? fold(caption) === fold(text) : fold(caption).includes(fold(text)));
+  const best = named.length === 0 && found && isShort ? await captioned(text, fits, found, signal) : named;
   const byText = literal && Object.entries(SETS).map(([key, where]) =>
     literal[key]?.length > 0 && section(`${literal.total[key].toLocaleString("en")} in ${where}`, list(literal[key].map(objectHit))));
   const parts = [found && ranking(found), [byText, literal && pager(HITS_A_PAGE, Math.max(...Object.values(literal.total)))]];
@@ -56,17 +58,20 @@ async function namedBy(text, signal) {
   return columns.map((it) => hit(tick(owner.table_name), tableLink(owner.table_name, it.COLUMN_NAME), "column", it.DESCRIPTION));
 }
 
-/** The search for a text reads no captions, but the ranking does, so its tables are asked for theirs. @param {string} text @param {Found} found @param {AbortSignal} signal */
-async function captioned(text, found, signal) {
+/**
+ * The search for a text reads no captions, but the ranking does, so its tables are asked for theirs.
+ * @param {string} text @param {(caption: string) => boolean} fits @param {Found} found @param {AbortSignal} signal
+ */
+async function captioned(text, fits, found, signal) {
   const [table, ...tables] = found.tables.map((it) => it.TABLE_NAME);
   const result = table && (await tryCall("ivd__describe_table", { table, tables, columns: [text], sections: ["localization"] }, signal));
   /** @type {{ table_name: string, localization?: Row[], storage_localization?: Row[] }[]} */
   const described = result ? (result.tables ?? [result]) : [];
   return described.flatMap(({ table_name: name, localization, storage_localization: stored }) => {
-    const rows = [...(localization ?? []), ...(stored ?? [])].filter((it) => fold(it.CAPTION ?? "") === fold(text));
+    const rows = [...(localization ?? []), ...(stored ?? [])].filter((it) => fits(it.CAPTION ?? ""));
     const captions = new Map(rows.map((it) => [it.COLUMN_NAME, it.CAPTION]));
     return [...captions].map(([column, caption]) => hit(tick(name), tableLink(name, column), "caption", caption));
-  });
+  }).slice(0, HITS_A_PAGE);
 }
 
 /** @param {Child[]} hits */

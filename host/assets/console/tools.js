@@ -42,7 +42,8 @@ export async function toolsPage(query, page) {
 /** @param {Tool} tool @param {AbortSignal} page */
 async function toolView(tool, page) {
   const result = html("section", { class: "result", "aria-label": "Result", tabindex: -1 });
-  const refresh = outlet(result, (signal) => run(tool, signal), page);
+  // A tool that fails is run again only by hand: its faults may count against it.
+  const refresh = outlet(result, (signal) => run(tool, signal).catch(failure), page);
   const { properties = {}, required = [] } = tool.inputSchema;
   const fields = Object.entries(properties).map(([name, property]) => {
     const control = Object.assign(input(name, property), { required: required.includes(name), value: given(name) ?? "" });
