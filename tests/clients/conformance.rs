@@ -4,7 +4,7 @@ use super::*;
 
 const PACKAGE: &str = "@modelcontextprotocol/conformance@0.2.0-alpha.12";
 
-/// These call tools that only the suite's own sample server has. docs/protocol.md names them.
+/// These call tools that only the suite's own sample server has.
 const NEED_FIXTURE_TOOLS: [&str; 4] = [
     "sep-2575-server-rejects-undeclared-capability",
     "sep-2575-missing-capability-http-400",
