@@ -44,3 +44,15 @@ fn a_join_is_noted_only_where_not_even_a_name_suggests_it() {
     assert_has(&verdict("total")["notes"], &["sale.total = client.id"]);
     assert_eq!(verdict("total")["problems"], json!([]));
 }
+
+#[test]
+fn the_join_that_was_offered_for_a_shared_code_gets_no_note() {
+    let server = serve(
+        "CREATE TABLE lesson_summary (hours INT, lesson_id INT);
+         CREATE TABLE booking (seats INT, lesson_id INT)",
+    );
+    let join = server.result("ivd__join_path", json!({"tables": "booking, lesson_summary"}));
+    let verdict =
+        check(&server, &format!("SELECT 1 {}", join["paths"][0]["sql"].as_str().unwrap()));
+    assert_eq!((&verdict["notes"], &verdict["problems"]), (&Value::Null, &json!([])));
+}

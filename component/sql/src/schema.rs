@@ -31,8 +31,8 @@ pub trait Schema {
     /// Those of a table or its pair, the primary key first.
     fn unique_keys(&self, table: u32) -> Vec<UniqueKey>;
 
-    /// The ways in which only names suggest that a table refers to others.
-    fn guesses(&self, table: u32) -> Vec<Relationship>;
+    /// The ways in which only names suggest that a table refers to `target`.
+    fn guesses(&self, table: u32, target: u32) -> Vec<Relationship>;
 
     /// The tables that are copies of one another.
     fn families(&self) -> Families;

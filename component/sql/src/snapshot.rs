@@ -89,7 +89,7 @@ impl Schema for SnapshotSchema<'_> {
     }
 
     /// A snapshot holds none.
-    fn guesses(&self, _: u32) -> Vec<Relationship> {
+    fn guesses(&self, _: u32, _: u32) -> Vec<Relationship> {
         Vec::new()
     }
 

@@ -14,6 +14,9 @@ const PROSE: &str = "name description title date time at";
 /// Of one table, since each is compared with each of another's.
 const MAX_COLUMNS: usize = 48;
 
+/// From this likeness up, a column's name resembles a key's.
+const RESEMBLES: f64 = 0.75;
+
 pub struct KeyColumn {
     name: String,
     /// The words of its name without the mark. For a key such as `id`, the table's subject.
@@ -224,6 +227,10 @@ pub fn long_shots(a: &Side, b: &Side, limit: usize) -> Vec<(f64, Join)> {
                 found.push((likeness, from, own, to, far, Reason::Unexplained));
             }
         }
+    }
+    // A lone column with no known target may be the way. Among several, only a name can tell.
+    if found.len() > 1 {
+        found.retain(|it| it.0 >= RESEMBLES);
     }
     found.sort_by(|a, b| b.0.total_cmp(&a.0));
     let best = found.into_iter().take(limit);

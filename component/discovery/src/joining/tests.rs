@@ -211,6 +211,12 @@ fn where_one_table_is_out_of_reach_the_rest_are_joined_and_columns_are_suggested
 }
 
 #[test]
+fn columns_that_merely_lack_a_target_are_no_candidates() {
+    let firm = Fixture::new("zone: *id; sale: *id route_ref batch_ref ledger_ref");
+    assert!(firm.connect("sale zone").candidates.is_empty());
+}
+
+#[test]
 fn a_join_that_people_wrote_outranks_a_guess_and_a_struck_out_guess_is_not_made() {
     let firm =
         Fixture::with("party: *id; depot: *id; sale: *id party_id payer depot_id", |_, more| {

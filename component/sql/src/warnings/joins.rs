@@ -112,8 +112,8 @@ fn is_guessed(review: &mut Review<'_>, join: &Join) -> bool {
         let (Some(from), Some(to), Some(schema)) = (from, to, review.catalog()) else {
             return true;
         };
-        let (guesses, target) = (schema.guesses(review.shown_id(from)), review.shown_id(to));
-        guesses.iter().any(|it| it.target == target && join.uses(review, near, it) > 0)
+        let guesses = schema.guesses(review.shown_id(from), review.shown_id(to));
+        guesses.iter().any(|it| join.uses(review, near, it) > 0)
     })
 }
 

@@ -41,11 +41,13 @@ impl Schema for Database {
         relationships::unique_keys(&self.catalog, table, STORAGE_PREFIX)
     }
 
-    /// The check goes on without the index, where that cannot be built.
-    fn guesses(&self, table: u32) -> Vec<Relationship> {
-        let joins = index::open(self).map(|it| it.joins_from(table)).unwrap_or_default();
+    /// Those that `ivd__join_path` makes for the two. The check goes on without the index, where
+    /// that cannot be built.
+    fn guesses(&self, table: u32, target: u32) -> Vec<Relationship> {
+        let joins = index::open(self).map(|it| it.joins(&[table, target]).of(table));
+        let joins = joins.unwrap_or_default().into_iter().filter(|it| it.to == target);
         let pair = |(column, far)| ColumnPair { column, referenced: Some(far) };
-        let guesses = joins.into_iter().filter(|it| it.origin == Origin::Guess).map(|it| {
+        let guesses = joins.filter(|it| it.origin == Origin::Guess).map(|it| {
             Relationship::new(it.from, it.to, it.columns.into_iter().map(pair).collect(), it.origin)
         });
         guesses.collect()
