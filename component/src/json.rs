@@ -1,5 +1,6 @@
 //! JSON that is read one level at a time, so that neither depth nor bulk costs memory.
 
+use crate::json_buffer::JsonBuffer;
 use serde::de::{self, Deserializer, MapAccess, Visitor};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -11,7 +12,13 @@ const MAX_MEMBERS: usize = 256;
 
 /// Compact JSON, with text beyond ASCII left as it is.
 pub fn to_json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("results have only string keys")
+    String::from_utf8(to_json_bytes(value)).expect("JSON is UTF-8")
+}
+
+pub fn to_json_bytes(value: &impl Serialize) -> Vec<u8> {
+    let mut buffer = JsonBuffer::default();
+    serde_json::to_writer(&mut buffer, value).expect("results have only string keys");
+    buffer.into_bytes()
 }
 
 /// A string that is borrowed unless it has escapes.

@@ -13,6 +13,7 @@ mod guides;
 mod http;
 mod index;
 mod json;
+mod json_buffer;
 mod mcp;
 mod meaning;
 mod oversize;

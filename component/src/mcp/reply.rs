@@ -2,7 +2,7 @@
 
 use super::error::RpcError;
 use super::revision::Era;
-use crate::to_json;
+use crate::json::to_json_bytes;
 use ivd_protocol::INVALID_REQUEST;
 use serde::Serialize;
 use serde_json::json;
@@ -34,7 +34,7 @@ impl Reply {
             id: Option<&'a RawValue>,
             error: &'a RpcError,
         }
-        let body = to_json(&Failure { jsonrpc: "2.0", id, error }).into_bytes();
+        let body = to_json_bytes(&Failure { jsonrpc: "2.0", id, error });
         Self { status: error.status, body }
     }
 
@@ -132,6 +132,6 @@ impl<'a> Responder<'a> {
         let result =
             WithModernFields { result, modern: (self.era == Era::Modern).then_some(modern) };
         let response = Success { jsonrpc: "2.0", id: self.id, result };
-        Reply { status: 200, body: to_json(&response).into_bytes() }
+        Reply { status: 200, body: to_json_bytes(&response) }
     }
 }

@@ -35,7 +35,7 @@ pub fn start(args: &Args, is_server: bool) {
     let filter = EnvFilter::new(args.filter.as_deref().unwrap_or(default));
     let colour = std::io::stderr().is_terminal()
         && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
-    let writer = match is_server && log_queue::is_needed() {
+    let writer = match is_server {
         true => BoxMakeWriter::new(|| log_queue::Queue),
         false => BoxMakeWriter::new(std::io::stderr),
     };

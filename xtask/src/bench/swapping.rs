@@ -32,6 +32,7 @@ struct Stage {
     file: PathBuf,
     built_in: Vec<u8>,
     message: String,
+    is_quick: bool,
     /// The `x-ivd-component` of each variant, as its first reply gave it.
     headers: [OnceLock<String>; 10],
 }
@@ -116,7 +117,8 @@ impl Stage {
         let server = bench.serve_with(bench.tiered_command(), &config)?;
         let table = generated::table_name(1);
         let message = Endpoint::tool_message("ivd__describe_table", json!({"table": table}));
-        let stage = Self { server, file, built_in, message, headers: Default::default() };
+        let (is_quick, headers) = (bench.is_quick, Default::default());
+        let stage = Self { server, file, built_in, message, is_quick, headers };
         // Waits for the catalog, whose first load is no part of a swap.
         stage.ask(&stage.server)?;
         stage.await_optimised(variant)?;
@@ -128,7 +130,9 @@ impl Stage {
         let start = Instant::now();
         let component = self.headers[variant].get().context("it has not answered")?;
         let line = format!("optimised the code component={component}");
-        process::wait_for(&line, || self.server.process.log().contains(&line).then_some(()))?;
+        // A quick run does not wait for it.
+        let is_over = || self.is_quick || self.server.process.log().contains(&line);
+        process::wait_for(&line, || is_over().then_some(()))?;
         Ok(SAVING_TIME + start.elapsed())
     }
 
