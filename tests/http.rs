@@ -1,9 +1,28 @@
-//! HTTP, as Netsim's clients and plain curl speak it.
+//! HTTP, as Netsim's clients and plain curl speak it: to `serve`, and to the module in Envoy.
 
 use crate::support::*;
 use std::io::{Read, Write};
 
 const BODY_LIMIT: usize = 4 * 1024 * 1024;
+
+type Serve = fn(Site) -> Served;
+
+macro_rules! on_both_hosts {
+    ($($test:ident),* $(,)?) => {
+        mod serve { $(#[test] fn $test() { super::$test(super::Site::serve) })* }
+        mod envoy { $(#[test] fn $test() { super::$test(crate::embedding::inside_envoy) })* }
+    };
+}
+
+on_both_hosts![
+    a_request_gets_json_and_no_session,
+    an_id_comes_back_as_it_was_sent,
+    notifications_and_responses_get_an_empty_202,
+    other_methods_and_paths_are_refused,
+    a_body_that_is_no_message_is_400,
+    the_body_limit_is_exact_whether_declared_or_chunked,
+    a_foreign_origin_or_host_is_403_and_names_the_key,
+];
 
 /// The status of a request that is written out by hand.
 fn raw_status(server: &Server, head: &str, body: &[u8]) -> u16 {
@@ -21,17 +40,15 @@ fn padded(length: usize) -> String {
     PING.to_owned() + &" ".repeat(length - PING.len())
 }
 
-#[test]
-fn a_request_gets_json_and_no_session() {
-    let reply = Site::new().serve().send("POST", PING);
+fn a_request_gets_json_and_no_session(serve: Serve) {
+    let reply = serve(Site::new()).send("POST", PING);
     assert_eq!((reply.status, reply.header("content-type")), (200, Some("application/json")));
     assert_eq!(reply.header("mcp-session-id"), None);
     assert_eq!(reply.body, r#"{"jsonrpc":"2.0","id":1,"result":{}}"#);
 }
 
-#[test]
-fn an_id_comes_back_as_it_was_sent() {
-    let server = Site::new().serve();
+fn an_id_comes_back_as_it_was_sent(serve: Serve) {
+    let server = serve(Site::new());
     for id in ["0", "-7", "\"0\"", "\"çay\"", "123456789012345678901234567890"] {
         let reply =
             server.send("POST", format!(r#"{{"jsonrpc":"2.0","id":{id},"method":"ping"}}"#));
@@ -39,9 +56,8 @@ fn an_id_comes_back_as_it_was_sent() {
     }
 }
 
-#[test]
-fn notifications_and_responses_get_an_empty_202() {
-    let server = Site::new().serve();
+fn notifications_and_responses_get_an_empty_202(serve: Serve) {
+    let server = serve(Site::new());
     for body in [
         r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#,
         r#"{"jsonrpc":"2.0","id":4,"result":{}}"#,
@@ -51,9 +67,8 @@ fn notifications_and_responses_get_an_empty_202() {
     }
 }
 
-#[test]
-fn other_methods_and_paths_are_refused() {
-    let server = Site::new().serve();
+fn other_methods_and_paths_are_refused(serve: Serve) {
+    let server = serve(Site::new());
     for method in ["GET", "PUT", "DELETE", "OPTIONS"] {
         let reply = server.send(method, "");
         assert_eq!((reply.status, reply.header("allow")), (405, Some("POST")), "{method}");
@@ -62,9 +77,8 @@ fn other_methods_and_paths_are_refused() {
     assert_eq!(server.at("/.well-known/oauth-protected-resource").send("GET", "").status, 404);
 }
 
-#[test]
-fn a_body_that_is_no_message_is_400() {
-    let server = Site::new().serve();
+fn a_body_that_is_no_message_is_400(serve: Serve) {
+    let server = serve(Site::new());
     assert_eq!(server.send("POST", "").status, 400);
     let batch = format!("[{PING}]");
     for (body, code) in
@@ -75,9 +89,8 @@ fn a_body_that_is_no_message_is_400() {
     }
 }
 
-#[test]
-fn the_body_limit_is_exact_whether_declared_or_chunked() {
-    let server = Site::new().serve();
+fn the_body_limit_is_exact_whether_declared_or_chunked(serve: Serve) {
+    let server = serve(Site::new());
     assert_eq!(server.send("POST", padded(BODY_LIMIT)).status, 200);
     // No body follows, so a server that waited for it would never answer.
     assert_eq!(
@@ -93,11 +106,10 @@ fn the_body_limit_is_exact_whether_declared_or_chunked() {
     }
 }
 
-#[test]
-fn a_foreign_origin_or_host_is_403_and_names_the_key() {
-    let server = Site::new()
-        .config("allowed_hosts = ['mcp.test']\nallowed_origins = ['https://app.test']")
-        .serve();
+fn a_foreign_origin_or_host_is_403_and_names_the_key(serve: Serve) {
+    let server = serve(
+        Site::new().config("allowed_hosts = ['mcp.test']\nallowed_origins = ['https://app.test']"),
+    );
     let ask = |name, value| server.with_header(name, value).send("POST", PING);
     for origin in ["http://localhost:5173", "http://[::1]", "http://127.0.0.2", "https://app.test"]
     {

@@ -1,7 +1,6 @@
 # Envoy in front of the two replicas of ../haproxy/ivd.toml: envoy -c envoy.yaml
 #
-# This file has not been run. Envoy's Wasm filters take proxy-wasm modules and no components,
-# so ivd-mcp cannot run inside Envoy, only behind it.
+# No request is lost when one of them is killed. To run ivd-mcp inside Envoy, see module.yaml.
 
 static_resources:
   listeners:
@@ -22,6 +21,8 @@ static_resources:
                       domains: ["*"]
                       routes:
                         - match: { prefix: / }
+                          # The largest message, since only a body that Envoy has kept is sent again.
+                          request_body_buffer_limit: 4194304
                           route:
                             cluster: replicas
                             timeout: 60s
@@ -29,7 +30,13 @@ static_resources:
                             retry_policy:
                               retry_on: connect-failure,reset,retriable-status-codes
                               retriable_status_codes: [503]
-                              num_retries: 2
+                              num_retries: 3
+                              # A killed replica counts as healthy until two checks have failed.
+                              retry_host_predicate:
+                                - name: envoy.retry_host_predicates.previous_hosts
+                                  typed_config:
+                                    "@type": type.googleapis.com/envoy.extensions.retry.host.previous_hosts.v3.PreviousHostsPredicate
+                              host_selection_retry_max_attempts: 5
                 http_filters:
                   - name: envoy.filters.http.router
                     typed_config:
@@ -39,6 +46,15 @@ static_resources:
     - name: replicas
       type: STATIC
       connect_timeout: 5s
+      typed_extension_protocol_options:
+        envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+          "@type": type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+          explicit_http_config: { http_protocol_options: {} }
+          # Under `limits.idle_time`, so that Envoy closes an idle connection first.
+          common_http_protocol_options: { idle_timeout: 60s }
+      # By default only three retries run at once, and a killed replica fails all that it holds.
+      circuit_breakers:
+        thresholds: [{ max_retries: 1024 }]
       health_checks:
         - http_health_check: { path: /readyz, host: localhost }
           interval: 0.5s

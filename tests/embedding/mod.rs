@@ -1,9 +1,11 @@
 //! The host as a library inside other servers, and the manifests that deploy it.
 
+mod envoy;
 mod manifests;
 mod pingora;
 
 use crate::support::*;
+pub use envoy::inside_envoy;
 use ivd_testbed::process;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -35,7 +37,9 @@ fn example(program: &Path, site: &Site) -> Command {
 fn the_axum_example_serves_mcp_beside_its_own_routes_in_under_30_lines() {
     assert!(include_str!("../../examples/axum.rs").lines().count() < 30);
     let mut cargo = process::cargo();
-    cargo.args(["build", "--example", "axum"]);
+    // With the whole workspace's features, as in CI, all that it needs is built already.
+    cargo.args(["build", "--workspace", "--example", "axum"]);
+    std::sync::LazyLock::force(&envoy::SEARCH_PATH);
     let site = Site::new().sqlite("DB", ERP);
     let app = site.start(example(&build(cargo).join("examples/axum"), &site).arg("127.0.0.1:0"));
 

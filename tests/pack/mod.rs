@@ -4,6 +4,7 @@ mod failures;
 mod file;
 mod parity;
 mod runtime;
+mod workers;
 
 use crate::support::*;
 

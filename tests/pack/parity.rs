@@ -1,7 +1,7 @@
 //! A packed component answers as the live host does, byte for byte.
 
 use super::pack;
-use super::runtime::serve_packed;
+use super::runtime::{TOKEN, pack_worker, serve_packed, workerd};
 use crate::support::*;
 use ivd_testbed::process::Daemon;
 use std::collections::BTreeSet;
@@ -11,13 +11,19 @@ use std::sync::LazyLock;
 struct Twins {
     live: Endpoint,
     packed: Endpoint,
+    /// On workerd.
+    worker: Option<(Endpoint, Server)>,
     _servers: (Daemon, Served),
 }
 
 static DEMO: LazyLock<Twins> = LazyLock::new(|| {
     let site = Site::new().file("ivd.toml", include_str!("../../host/assets/demo.toml"));
     site.execute("demo", include_str!("../../host/assets/demo.sql"));
-    Twins::new(site, "/mcp")
+    let ran = pack_worker(&site, "worker");
+    assert!(ran.ok, "{ran:?}");
+    let workerd = workerd(&site, &[("IVD_MCP_TOKEN", TOKEN)]);
+    let worker = workerd.with_header("authorization", &format!("Bearer {TOKEN}"));
+    Twins { worker: Some((worker, workerd)), ..Twins::new(site, "/mcp") }
 });
 
 impl Twins {
@@ -25,15 +31,18 @@ impl Twins {
         pack(&site, &["--endpoint", path]);
         let (runtime, packed) = serve_packed(&site);
         let served = site.serve();
-        Self { live: served.at(path), packed, _servers: (runtime, served) }
+        Self { live: served.at(path), packed, worker: None, _servers: (runtime, served) }
     }
 
-    /// The reply, which both must have spelled alike.
+    /// The reply, which all must have spelled alike.
     #[track_caller]
     fn rpc(&self, method: &str, params: Value) -> Value {
         let message = Endpoint::message(method, params);
-        let [live, packed] = [&self.live, &self.packed].map(|it| it.send("POST", &message));
-        assert_eq!((packed.status, &packed.body), (live.status, &live.body), "{message}");
+        let live = self.live.send("POST", &message);
+        for twin in [&self.packed].into_iter().chain(self.worker.as_ref().map(|it| &it.0)) {
+            let reply = twin.send("POST", &message);
+            assert_eq!((reply.status, &reply.body), (live.status, &live.body), "{message}");
+        }
         live.json()
     }
 

@@ -1,4 +1,4 @@
-//! A WASI-HTTP runtime that is not ours.
+//! Runtimes that are not ours.
 
 use super::OUTPUT;
 use crate::support::*;
@@ -8,6 +8,9 @@ use std::ffi::OsString;
 use std::process::Command;
 
 const JCO: &str = "@bytecodealliance/jco@1.35.0";
+const WORKERD: &str = "workerd@1.20261211.1";
+
+pub const TOKEN: &str = "0123456789abcdef-worker";
 
 /// Serves a site's packed file on loopback: with jco, or with the `wasmtime` that
 /// `cargo xtask wasmtime-serve` names.
@@ -22,6 +25,29 @@ pub fn serve_packed(site: &Site) -> (Daemon, Endpoint) {
     let endpoint = Endpoint::new(format!("http://127.0.0.1:{port}/mcp"));
     daemon.wait_until(|_| endpoint.try_send("POST", PING).ok()).unwrap();
     (daemon, endpoint)
+}
+
+/// Runs `pack --target workers` with jco on the PATH.
+pub fn pack_worker(site: &Site, folder: &str) -> Ran {
+    let jco = install::npm("jco", &[JCO]).unwrap().join("node_modules/.bin");
+    let node = install::with_node("node").unwrap();
+    let path = node.get_envs().find_map(|(name, value)| value.filter(|_| name == "PATH")).unwrap();
+    let path = std::env::join_paths([jco].into_iter().chain(std::env::split_paths(path))).unwrap();
+    let mut pack = site.command(&["pack", "--target", "workers", "--output", folder]);
+    pack.env("PATH", path).output().unwrap().into()
+}
+
+/// Serves a site's folder `worker` as it is, but for the port.
+pub fn workerd(site: &Site, secrets: &[(&str, &str)]) -> Server {
+    let modules = install::npm("workerd", &[WORKERD]).unwrap().join("node_modules");
+    let mut workerd = install::with_node(modules.join(".bin/workerd")).unwrap();
+    let [address] = crate::proxies::addresses();
+    workerd.arg("serve").arg(site.path("worker/config.capnp")).envs(secrets.iter().copied());
+    workerd.args(["--socket-addr", &format!("http={address}")]);
+    let log = site.path(&format!("workerd-{}.log", address.port()));
+    let mut daemon = Daemon::start(&mut workerd, &log).unwrap();
+    daemon.wait_until(|_| std::net::TcpStream::connect(address).ok()).unwrap();
+    Server::of(daemon, format!("http://{address}"))
 }
 
 fn jco(site: &Site, port: u16) -> Command {

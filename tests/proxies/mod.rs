@@ -4,6 +4,7 @@ mod replicas;
 
 use crate::access::{complaint, logged, ping, serve_on};
 use crate::support::*;
+pub use replicas::addresses;
 use std::os::unix::fs::PermissionsExt;
 
 const ADMIN_TOKEN: &str = "admin-0123456789abcdef";

@@ -1,6 +1,7 @@
-//! The configs of `examples/`, run by real nginx and HAProxy with only their addresses changed.
+//! The configs of `examples/`, run by real nginx, HAProxy and Envoy with only their addresses changed.
 
 use super::*;
+use ivd_testbed::envoy;
 use ivd_testbed::install::debian;
 use ivd_testbed::process::Daemon;
 use std::net::{SocketAddr, TcpListener, TcpStream};
@@ -42,6 +43,11 @@ fn start_proxy(site: &Site, command: &mut Command, front: SocketAddr) -> Daemon 
     proxy
 }
 
+fn start_replica(site: &Site, (listen, admin): (SocketAddr, SocketAddr)) -> Server {
+    let mut command = site.command(&["serve", "--listen", &listen.to_string()]);
+    site.start(command.env("ADMIN_LISTEN", admin.to_string()).env("ADMIN_TOKEN", ADMIN_TOKEN))
+}
+
 /// Ends the load also when the test fails, or its threads would never be joined.
 struct Finish<'a>(&'a AtomicBool);
 
@@ -51,8 +57,13 @@ impl Drop for Finish<'_> {
     }
 }
 
-/// Restarts each replica in turn, while clients check every reply.
-fn restart_under_load(url: &str, mut replicas: [Server; 2], start: impl Fn(usize) -> Server) {
+/// Ends each replica in turn with `signal` and starts it again, while clients check every reply.
+fn restart_under_load(
+    url: &str,
+    signal: &str,
+    mut replicas: [Server; 2],
+    start: impl Fn(usize) -> Server,
+) {
     let is_busy = |replica: &Server| replica.process.log().matches(DESCRIBE).count() >= 50;
     let finished = AtomicBool::new(false);
     std::thread::scope(|scope| {
@@ -67,8 +78,8 @@ fn restart_under_load(url: &str, mut replicas: [Server; 2], start: impl Fn(usize
         }
         eventually("calls to both replicas", || replicas.iter().all(is_busy));
         for (number, replica) in replicas.iter_mut().enumerate() {
-            replica.process.signal("TERM").unwrap();
-            assert!(replica.process.wait().unwrap().success());
+            replica.process.signal(signal).unwrap();
+            assert_eq!(replica.process.wait().unwrap().success(), signal == "TERM");
             *replica = start(number);
             eventually("calls to the new replica", || is_busy(replica));
         }
@@ -100,7 +111,7 @@ fn nginx_loses_no_request_while_each_replica_restarts() {
     // A socket has no address, so this one came in nginx's header.
     assert_eq!([(); 2].map(|()| ping(&Endpoint::new(&url)).status), [200, 200]);
     logged(&replicas[0], &["anonymous@127.0.0.1", "ping"]);
-    restart_under_load(&url, replicas, start);
+    restart_under_load(&url, "TERM", replicas, start);
 }
 
 #[test]
@@ -115,17 +126,13 @@ fn haproxy_loses_no_request_while_each_replica_restarts() {
     ];
     site.write("haproxy.cfg", edited(include_str!("../../examples/haproxy/haproxy.cfg"), &changes));
 
-    let start = |number: usize| {
-        let (listen, admin) = [(a, admin_a), (b, admin_b)][number];
-        let mut command = site.command(&["serve", "--listen", &listen.to_string()]);
-        site.start(command.env("ADMIN_LISTEN", admin.to_string()).env("ADMIN_TOKEN", ADMIN_TOKEN))
-    };
+    let start = |number: usize| start_replica(&site, [(a, admin_a), (b, admin_b)][number]);
     let replicas = [0, 1].map(start);
     let haproxy =
         start_proxy(&site, haproxy.arg("-db").arg("-f").arg(site.path("haproxy.cfg")), front);
     let url = format!("http://{front}/mcp");
     eventually("a ready replica", || ping(&Endpoint::new(&url)).status == 200);
-    restart_under_load(&url, replicas, start);
+    restart_under_load(&url, "TERM", replicas, start);
     // It took each one out for its /readyz, and not for a port that had closed.
     for name in ["a", "b"] {
         assert_has(
@@ -133,4 +140,22 @@ fn haproxy_loses_no_request_while_each_replica_restarts() {
             &[&format!("replicas/{name} is DOWN, reason: Layer7 wrong status")],
         );
     }
+}
+
+#[test]
+fn envoy_loses_no_request_while_each_replica_is_killed() {
+    let site = site(include_str!("../../examples/haproxy/ivd.toml"));
+    let [front, a, b, admin_a, admin_b] = addresses();
+    let checks = [("{ port_value: 8811 }", admin_a), ("{ port_value: 8812 }", admin_b)];
+    let checks = checks.map(|(from, to)| (from, format!("{{ port_value: {} }}", to.port())));
+    let example = edited(include_str!("../../examples/envoy/envoy.yaml"), &checks);
+    let example = envoy::moved(&example, &[(8080, front), (8801, a), (8802, b)]).unwrap();
+
+    let start = |number: usize| start_replica(&site, [(a, admin_a), (b, admin_b)][number]);
+    let replicas = [0, 1].map(start);
+    let mut command = envoy::command(envoy::VERSION).unwrap();
+    command.args(["--concurrency", "2"]);
+    let envoy = envoy::start(&mut command, &site.path(""), &example, front).unwrap();
+    eventually("a ready replica", || ping(&envoy).status == 200);
+    restart_under_load(&envoy.url, "KILL", replicas, start);
 }

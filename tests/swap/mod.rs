@@ -2,6 +2,7 @@
 
 mod admin;
 mod commands;
+mod envoy;
 mod files;
 mod oci;
 mod readiness;
@@ -117,7 +118,7 @@ fn status(site: &Site) -> Value {
 }
 
 /// Runs `work` while each of `connections` threads repeats `request`.
-fn under_load(connections: usize, request: impl Fn() + Sync, work: impl FnOnce()) {
+pub fn under_load(connections: usize, request: impl Fn() + Sync, work: impl FnOnce()) {
     struct Stop<'a>(&'a AtomicBool);
     impl Drop for Stop<'_> {
         fn drop(&mut self) {

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use ivd_testbed::process::{self, cargo, output};
-use ivd_testbed::workspace;
+use ivd_testbed::{envoy, workspace};
 use sha2::{Digest, Sha256};
 use std::env::consts::{ARCH, EXE_SUFFIX, OS};
 use std::fs;
@@ -10,8 +10,16 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// The manual and what it links to, as git's patterns.
-const FROM_CHECKOUT: &[&str] =
-    &["LICENSE-*", "README.md", "CONTRIBUTING.md", "docs", "examples", "wit/mcp"];
+const FROM_CHECKOUT: &[&str] = &[
+    "LICENSE-*",
+    "README.md",
+    "CONTRIBUTING.md",
+    "docs",
+    "examples",
+    "wit/mcp",
+    "wit/deps",
+    "wit/world.wit",
+];
 
 /// Files that the program writes itself, and the arguments that make it.
 const FROM_PROGRAM: &[(&str, &[&str])] = &[
@@ -24,7 +32,7 @@ const FROM_PROGRAM: &[(&str, &[&str])] = &[
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Pack this binary, and build none
+    /// Pack this binary and the Envoy module beside it, and build none
     #[arg(long, value_name = "FILE")]
     pub binary: Option<PathBuf>,
 }
@@ -45,6 +53,12 @@ pub fn run(options: &Options) -> Result<()> {
     let stage = tempfile::tempdir()?;
     let folder = stage.path().join(&name);
     fs::copy(&binary, place(&folder, &program)?)?;
+    // Envoy loads modules on no other system that we test.
+    if cfg!(target_os = "linux") {
+        let module = binary.with_file_name(envoy::MODULE);
+        fs::copy(&module, folder.join(envoy::MODULE))
+            .with_context(|| format!("no {}; `cargo build` makes it too", module.display()))?;
+    }
     for (file, arguments) in FROM_PROGRAM {
         fs::write(place(&folder, file)?, output(Command::new(&binary).args(*arguments))?)?;
     }
@@ -52,8 +66,9 @@ pub fn run(options: &Options) -> Result<()> {
     let mut git = Command::new("git");
     git.args(["ls-files", "-z", "--"]).args(FROM_CHECKOUT).current_dir(workspace());
     for file in output(&mut git)?.split_terminator('\0') {
-        fs::copy(workspace().join(file), place(&folder, file)?)
-            .with_context(|| format!("cannot copy {file}"))?;
+        // Unlike `fs::copy`, it keeps a link to a folder.
+        let mut copy = Command::new("cp");
+        process::run(copy.arg("-RP").arg(workspace().join(file)).arg(place(&folder, file)?))?;
     }
 
     let (dist, file) = (workspace().join("target/dist"), format!("{name}.tar.gz"));

@@ -7,8 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
-/// The host, and the components that it embeds.
-const SHIPPED: &str = "--package ivd-mcp --package ivd-builtin --package ivd-provider";
+/// The host, its Envoy module, and the components that it embeds.
+const SHIPPED: &str =
+    "--package ivd-mcp --package ivd-envoy --package ivd-builtin --package ivd-provider";
 const FILE_STEMS: [&str; 5] = ["LICENSE", "LICENCE", "COPYING", "COPYRIGHT", "NOTICE"];
 
 /// Each text once, under the crates that it is for.

@@ -6,6 +6,7 @@ mod check;
 mod component;
 mod control;
 mod demo;
+pub mod embedded;
 mod init;
 mod log;
 mod log_queue;

@@ -14,17 +14,22 @@ use std::time::Duration;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-Whoever has the file has the schema, and it checks no credentials itself.
+Whoever has the output has the schema. A component checks no credentials itself, and a worker
+asks for the token in its secret IVD_MCP_TOKEN.
 
 Examples:
   ivd-mcp pack shop.db --output shop.wasm
-  ivd-mcp pack --config ivd.toml --endpoint /partners --output erp.wasm")]
+  ivd-mcp pack --config ivd.toml --endpoint /partners --output erp.wasm
+  ivd-mcp pack shop.db --target workers --output worker")]
 pub struct Args {
     #[command(flatten)]
     sources: Sources,
-    /// Where to write the component
-    #[arg(short, long, value_name = "FILE")]
+    /// Where to write the component, or the worker's folder
+    #[arg(short, long, value_name = "PATH")]
     output: PathBuf,
+    /// What is to run it
+    #[arg(long, value_enum, default_value_t = Target::Wasi)]
+    target: Target,
     /// Which endpoint of the config to pack [default: the first]
     #[arg(long, value_name = "PATH")]
     endpoint: Option<String>,
@@ -33,18 +38,36 @@ pub struct Args {
     role: Option<String>,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Target {
+    /// One component, for a WASI-HTTP runtime
+    Wasi,
+    /// A folder, for workerd or Deno; it needs jco
+    Workers,
+}
+
 pub async fn run(args: Args) -> Result<()> {
     let config = args.sources.load(None)?;
     let (endpoint, name) = (chosen(&config, args.endpoint.as_deref())?, args.output.display());
     let role = endpoint.chosen_role(args.role.as_deref())?;
     let view = role.map(|at| endpoint.view_of(&endpoint.roles()[at]));
     let endpoint = view.as_ref().unwrap_or(endpoint);
-    let output = pack::destination(&args.output, inputs(&config))
-        .with_context(|| format!("cannot write {name}"))?;
+    let output = match args.target {
+        Target::Wasi => pack::destination(&args.output, inputs(&config)),
+        Target::Workers => pack::workers::destination(&args.output),
+    };
+    let output = output.with_context(|| format!("cannot write {name}"))?;
 
     let spinner = spinner()?;
     let packed = pack::pack(&config, endpoint, |step| spinner.set_message(step)).await?;
-    write_atomically(&output, &packed.wasm)?;
+    match args.target {
+        Target::Wasi => write_atomically(&output, &packed.wasm)?,
+        Target::Workers => {
+            spinner.set_message("Transpiling");
+            pack::workers::write(&output, &packed.wasm, &config, endpoint)
+                .with_context(|| format!("cannot write {name}"))?;
+        }
+    }
     drop(spinner);
 
     if endpoint.access != Default::default() {
@@ -54,7 +77,14 @@ pub async fn run(args: Args) -> Result<()> {
     let tables: Vec<_> =
         packed.tables.iter().map(|(name, tables)| format!("{name} (tables: {tables})")).collect();
     let (size, digest) = (ByteSize(packed.wasm.len() as u64), Digest::of(&packed.wasm));
-    super::print(format_args!("Packed {} into {name}: {size}, {digest}", tables.join(", ")))
+    super::print(format_args!("Packed {} into {name}: {size}, {digest}", tables.join(", ")))?;
+    match args.target {
+        Target::Wasi => Ok(()),
+        Target::Workers => super::print(format_args!(
+            "Set IVD_MCP_TOKEN to the callers' bearer token, and run: workerd serve {}",
+            args.output.join("config.capnp").display()
+        )),
+    }
 }
 
 fn chosen<'a>(config: &'a Config, path: Option<&str>) -> Result<&'a Endpoint> {

@@ -75,7 +75,10 @@ impl Config {
     }
 
     /// With problems, the config holds what could be read in spite of them.
-    fn read_file(file: Option<&Path>, overrides: Overrides) -> Result<(Self, Option<ConfigError>)> {
+    pub(crate) fn read_file(
+        file: Option<&Path>,
+        overrides: Overrides,
+    ) -> Result<(Self, Option<ConfigError>)> {
         let absolute = file.map(std::path::absolute).transpose()?;
         let text = file.map(read_text).transpose()?.unwrap_or_default();
         let name = file.map_or("config".into(), Path::to_string_lossy);

@@ -4,6 +4,7 @@ mod compose;
 mod contents;
 mod implant;
 mod output;
+pub mod workers;
 
 use crate::config::endpoint::Endpoint;
 use crate::registry::{Registry, Scope};

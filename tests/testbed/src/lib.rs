@@ -4,6 +4,7 @@
 //! on loopback from temporary folders, and end with the process that started them.
 
 pub mod databases;
+pub mod envoy;
 pub mod generated;
 pub mod guests;
 pub mod install;

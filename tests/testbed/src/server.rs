@@ -26,7 +26,12 @@ impl Server {
             let rest = log.split_once("listening on ")?.1;
             Some(rest[..rest.find(|it: char| it.is_whitespace() || it == '"')?].to_owned())
         })?;
-        Ok(Self { process, mcp: Endpoint::new(format!("{origin}/mcp")), origin })
+        Ok(Self::of(process, origin))
+    }
+
+    /// A process that is known to listen at `origin`.
+    pub fn of(process: Daemon, origin: String) -> Self {
+        Self { process, mcp: Endpoint::new(format!("{origin}/mcp")), origin }
     }
 
     /// Another of its paths.

@@ -1,6 +1,7 @@
 //! `cargo xtask bench`. Each section measures one thing, and gives its figures as Markdown.
 
 mod annotations;
+mod envoy;
 pub mod load;
 mod loading;
 mod packed;
@@ -30,6 +31,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("annotations", annotations::run),
     ("swapping", swapping::run),
     ("packed", packed::run),
+    ("envoy", envoy::run),
 ];
 
 #[derive(clap::Args)]
