@@ -7,6 +7,7 @@ mod access;
 mod annotate;
 mod annotations;
 mod authoring;
+mod cache;
 mod check;
 mod check_sql;
 mod clients;

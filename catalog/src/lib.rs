@@ -38,14 +38,14 @@ mod type_lookup;
 pub mod types;
 mod visibility;
 
-pub use blobs::{Blobs, BlobsRef};
-pub use frozen::{Frozen, TooLarge};
+pub use blobs::{BlobTable, Blobs, BlobsRef};
+pub use frozen::{Frozen, Storage, TooLarge};
 pub use model::Catalog;
 pub use name_index::TableFinder;
 pub use page::{Page, Window};
 pub use pairs::Pair;
 pub use ref_tables::RefTable;
 pub use search::{Hit, SearchField, SearchQuery};
-pub use snapshot::{NamedObject, Snapshot, SnapshotRef};
+pub use snapshot::{Indexed, NamedObject, Snapshot, SnapshotRef};
 pub use supplement::Supplement;
 pub use visibility::Visibility;

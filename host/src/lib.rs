@@ -18,6 +18,7 @@
 //! | `replies` | Gives its last reply again, where it would give the same. |
 //! | `sandbox` | Runs that component in a fresh instance, under limits. |
 //! | `registry` | Gives it a fresh snapshot of a database that its endpoint may see. |
+//! | `cache` | Keeps snapshots and their indexes, once for each content, in memory and on disk. |
 //!
 //! The crate `ivd-databases` makes those snapshots.
 //!
@@ -25,6 +26,7 @@
 //! know of MCP is in `mcp`, and `telemetry` sends their spans.
 
 mod admin;
+mod cache;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;

@@ -14,6 +14,7 @@ fn each_record_is_listed_with_its_size_or_with_why_it_does_not_connect() {
         .serve();
     let listed =
         |endpoint: &Endpoint, arguments| endpoint.result(DATABASES, arguments)["databases"].clone();
+    server.describe("a");
     let all = listed(&server, json!({}));
     assert_eq!(
         pick(&all, &["name", "engine", "connects", "dialect", "tables", "columns"]),

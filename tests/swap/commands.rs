@@ -7,7 +7,8 @@ use ivd_mcp::{Config, EventKind, Host};
 fn the_example_adds_its_tool_to_a_running_server() {
     let example = ivd_testbed::guests::build("custom-tool").unwrap();
     let (example, tool) = (example.to_str().unwrap(), "ivd__undocumented_columns");
-    let server = serve(SHOP);
+    // Else the swap would find the index that `check` has made.
+    let server = Site::new().config("cache.snapshots = false").sqlite("DB", SHOP).serve();
     let before = serving(&server);
 
     assert_has(component(&server.site, &["check", example]), &[&format!("added   {tool}")]);

@@ -31,6 +31,13 @@ pub const RELOAD_TOOL: &str = "reload_tools";
 /// whose keys are not MCP's own. The host may then give it again to requests that differ in those.
 pub const REUSABLE_HEADER: &str = "x-ivd-reusable";
 
+/// What `survey` gives as `query-failed` for a database that connects, and whose catalog nobody
+/// has asked for. A component that does not know these words passes them on, and they still hold.
+pub const NOT_LOADED: &str = "Not loaded yet. Any call that names this database loads it.";
+/// Likewise, for one whose turn to be tried has not come.
+pub const NOT_TRIED: &str =
+    "Not loaded yet, and not yet tried. Any call that names this database loads it.";
+
 /// Windows tools put one before UTF-8, and RFC 8259 lets a parser ignore it.
 pub fn without_byte_order_mark(message: &[u8]) -> &[u8] {
     message.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(message)

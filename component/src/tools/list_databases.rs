@@ -3,27 +3,37 @@
 use crate::query::{self, Error};
 use crate::{Arguments, DATABASE, Database, Tool, ToolError, to_json};
 use ivd_catalog::names::position;
+use ivd_protocol::{NOT_LOADED, NOT_TRIED};
 use serde::Serialize;
 
 /// The tool.
 pub const TOOL: Tool = Tool {
     name: "ivd__list_databases",
     title: "List the databases",
-    description: "Lists the databases: engine, SQL dialect, size, and whether each connects.",
+    description: "Lists the databases: engine, whether each connects, and once loaded its SQL dialect and size.",
     parameters: &[],
     run,
 };
 
+const HOW_TO_LOAD: &str = "A database with `loaded: false` is not loaded yet. Any call that names it \
+                           in `database` loads it, and this tool then gives its dialect and size.";
+
 #[derive(Serialize)]
 struct Listing<'a> {
     databases: Vec<Record<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notes: Option<[&'a str; 1]>,
 }
 
 #[derive(Serialize)]
 struct Record<'a> {
     name: &'a str,
     engine: &'a str,
-    connects: bool,
+    /// Null where it has not been tried.
+    connects: Option<bool>,
+    /// Only where it is false, and no error is the cause.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    loaded: Option<bool>,
     #[serde(flatten)]
     catalog: Option<Facts<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -50,12 +60,20 @@ fn run(arguments: &Arguments<'_>) -> Result<String, ToolError> {
     if let Some(name) = &wanted {
         let at = position(records.iter().map(|record| record.name.as_str()), name.trim());
         records = at.map(|at| records.swap_remove(at)).into_iter().collect();
+        for record in records.iter_mut().filter(|record| awaits_load(record)) {
+            record.state = query::Catalog::open(Some(&record.name)).map(|it| it.summary());
+        }
     }
     if records.is_empty() {
         // For the error that every other tool gives.
         Database::named(wanted.as_deref())?;
     }
-    Ok(to_json(&Listing { databases: records.iter().map(record).collect() }))
+    let notes = records.iter().any(awaits_load).then_some([HOW_TO_LOAD]);
+    Ok(to_json(&Listing { databases: records.iter().map(record).collect(), notes }))
+}
+
+fn awaits_load(record: &query::Database) -> bool {
+    matches!(&record.state, Err(Error::QueryFailed(why)) if why == NOT_LOADED || why == NOT_TRIED)
 }
 
 fn record(record: &query::Database) -> Record<'_> {
@@ -63,7 +81,11 @@ fn record(record: &query::Database) -> Record<'_> {
     Record {
         name: &record.name,
         engine: summary.map_or(&record.engine, |summary| &summary.engine),
-        connects: matches!(record.state, Ok(_) | Err(Error::QueryFailed(_))),
+        connects: match &record.state {
+            Err(Error::QueryFailed(why)) if why == NOT_TRIED => None,
+            state => Some(matches!(state, Ok(_) | Err(Error::QueryFailed(_)))),
+        },
+        loaded: awaits_load(record).then_some(false),
         catalog: summary.map(|summary| Facts {
             dialect: &summary.dialect,
             version: summary.version.as_deref(),
@@ -77,6 +99,7 @@ fn record(record: &query::Database) -> Record<'_> {
                 .collect(),
         }),
         error: match &record.state {
+            _ if awaits_load(record) => None,
             Err(Error::Unreachable(why) | Error::QueryFailed(why)) => Some(why),
             _ => None,
         },

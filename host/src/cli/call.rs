@@ -70,6 +70,10 @@ async fn ask_component(args: &Args, body: Bytes) -> Result<Bytes> {
     let mut config = args.files.load(args.url.as_slice(), None)?;
     // Nobody else is waiting, and there is no second call to get what a slow load has found.
     config.limits.time = config.limits.time.max(std::time::Duration::from_secs(120));
+    let records = config.databases.iter_mut().map(|record| &mut record.options);
+    for options in records.chain(config.master.as_mut().map(|master| &mut master.options)) {
+        options.max_wait = config.limits.time;
+    }
     let _progress = super::progress::spinner("Reading the catalog");
     let state = Host::start(config).await?.state();
     let message = Message { body, ..Message::default() };

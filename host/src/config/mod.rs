@@ -1,6 +1,7 @@
 //! The config file. Each section has a file here, and `reader` checks them all in one pass.
 
 pub(crate) mod access;
+pub(crate) mod cache;
 pub(crate) mod component;
 pub(crate) mod database;
 pub(crate) mod endpoint;
@@ -32,6 +33,7 @@ pub struct Config {
     /// Never empty.
     pub(crate) endpoints: Vec<endpoint::Endpoint>,
     pub(crate) limits: limits::Limits,
+    pub(crate) cache: cache::Cache,
     pub(crate) component: component::Component,
     pub(crate) plugins: plugin::Plugins,
     pub(crate) admin: Option<component::Admin>,
@@ -122,6 +124,7 @@ impl Config {
             help: root.optional("help", "A folder of Markdown files, offered as help topics."),
             endpoints: endpoint::read_all(root, known_names),
             limits: limits::read(root),
+            cache: cache::read(root),
             component: component::read(
                 root,
                 overrides.component.as_deref(),

@@ -58,7 +58,8 @@ impl State {
     ) -> Result<(Self, Pending)> {
         previous.map_or(Ok(()), |old| refuse_to_open_up(&old.config, &config))?;
         let loader = ComponentLoader::new(&config, journal, previous.map(|it| &*it.loader))?;
-        let registry = Arc::new(Registry::new(&config, previous.map(|it| &*it.registry)));
+        let (known, folder) = (previous.map(|it| &*it.registry), crate::sandbox::cache_folder());
+        let registry = Arc::new(Registry::with_cache(&config, known, folder.as_deref()));
         let help = match previous.filter(|_| purpose == Purpose::Withdraw) {
             Some(previous) => Arc::clone(&previous.help),
             None => config.help.as_deref().map(help::read).transpose()?.unwrap_or_default().into(),

@@ -3,6 +3,7 @@
 //! Any cell may hold a password, also one that should not. No text here repeats a cell, but for a
 //! name that has passed as one.
 
+use super::budget::Budget;
 use super::{Record, keep_or_create};
 use crate::config::database::Database;
 use crate::config::master::Master;
@@ -11,7 +12,7 @@ use ivd_databases::engines::{DatabaseError, DatabaseUrl, Result, Rows, may_hold_
 use std::collections::HashSet;
 use std::sync::Arc;
 
-/// Each record keeps a connection and a snapshot.
+/// Listing the databases logs in to each.
 const MAX_RECORDS: usize = 1000;
 const MAX_NAME_CHARS: usize = 128;
 
@@ -32,7 +33,12 @@ pub struct Rejected {
 
 impl Listing {
     /// Records that `known` has unchanged keep their connections and snapshots.
-    pub fn new(master: &Master, rows: &Rows, known: &[Arc<Record>]) -> Result<Self> {
+    pub fn new(
+        master: &Master,
+        rows: &Rows,
+        known: &[Arc<Record>],
+        budget: &Arc<Budget>,
+    ) -> Result<Self> {
         let (name_at, url_at) = rows.position("NAME").zip(rows.position("URL")).unwrap_or((0, 1));
         if !rows.rows.is_empty() && rows.columns.len() < 2 {
             let why = "`query` gives one column; it must give a name and a URL";
@@ -58,7 +64,7 @@ impl Listing {
             match read_url(cell(url_at), master) {
                 Ok(url) => {
                     let database = Database { name, url, options: master.options.clone() };
-                    listing.records.push(keep_or_create(&database, known));
+                    listing.records.push(keep_or_create(&database, known, budget));
                 }
                 Err(why) => listing.reject(Some(name.clone()), format!("the URL of {name} {why}")),
             }

@@ -1,7 +1,8 @@
 //! Follows the database that lists more records. While it is down, its last list stands.
 
+use super::budget::Budget;
 use super::listing::{Listing, without_urls};
-use super::revalidation::{Attempt, BRIEF_WAIT, Revalidation};
+use super::revalidation::{Attempt, BRIEF_WAIT, Revalidation, blocking};
 use crate::config::master;
 use ivd_databases::engines::{DatabaseError, Result, Version};
 use ivd_databases::loader::LazyConnection;
@@ -12,6 +13,7 @@ use tokio::time::{Instant, timeout_at};
 
 pub struct Master {
     config: master::Master,
+    budget: Arc<Budget>,
     /// With the digest of the rows that it last gave.
     connection: Mutex<(LazyConnection, Option<Version>)>,
     state: Mutex<State>,
@@ -35,13 +37,14 @@ pub enum Wait {
 
 impl Master {
     /// `previous` lends its records, which stand until this one has been read.
-    pub fn new(config: master::Master, previous: Option<&Self>) -> Arc<Self> {
+    pub fn new(config: master::Master, previous: Option<&Self>, budget: Arc<Budget>) -> Arc<Self> {
         let previous = previous.filter(|previous| previous.config.url == config.url);
         let listing = previous.map(Self::last_listing).unwrap_or_default();
         Arc::new(Self {
             connection: Mutex::new((LazyConnection::new(config.target()), None)),
             state: Mutex::new(State { listing, ..State::default() }),
             config,
+            budget,
         })
     }
 
@@ -89,10 +92,9 @@ impl Master {
     fn revalidate(self: &Arc<Self>, state: &mut State) -> Revalidation {
         let start = || {
             let (worker, master) = (Arc::clone(self), Arc::clone(self));
-            Revalidation::start(
-                move || worker.read(),
-                move |began, read| master.finish(began, read),
-            )
+            Revalidation::spawn(|began| async move {
+                master.finish(began, blocking(move || worker.read()).await);
+            })
         };
         state.running.get_or_insert_with(start).clone()
     }
@@ -114,7 +116,8 @@ impl Master {
         if *seen == digest {
             return Ok(None);
         }
-        let listing = Listing::new(&self.config, &rows, &self.last_listing().records)?;
+        let listing =
+            Listing::new(&self.config, &rows, &self.last_listing().records, &self.budget)?;
         *seen = digest;
         Ok(Some(listing))
     }

@@ -1,37 +1,68 @@
 //! The databases that the host knows, each with its current snapshot.
 
+mod budget;
 mod listing;
+mod login;
 mod master;
+mod narrowing;
 mod record;
 mod revalidation;
 mod scope;
-mod snapshots;
+mod source;
+mod state;
 
 use crate::Config;
 use crate::config::database::Database;
+use budget::Budget;
 use ivd_catalog::names::same;
 pub use listing::Listing;
 use master::{Master, Wait};
-pub use record::{Opened, Record};
+pub use record::Record;
 pub use scope::Scope;
+use std::path::Path;
 use std::sync::Arc;
 
 pub struct Registry {
     configured: Vec<Arc<Record>>,
     master: Option<Arc<Master>>,
+    budget: Arc<Budget>,
 }
 
 impl Registry {
-    /// Records that `previous` has unchanged keep their connections and snapshots.
+    /// One that reads every snapshot from its database, and writes none to disk.
     pub fn new(config: &Config, previous: Option<&Self>) -> Self {
+        Self::with_folder(config, previous, None)
+    }
+
+    /// One that keeps snapshots on disk as `[cache]` says, by default in the user's cache.
+    pub fn with_cache(config: &Config, previous: Option<&Self>, default: Option<&Path>) -> Self {
+        let folder = config.cache.folder.as_deref().or(default).filter(|_| config.cache.snapshots);
+        Self::with_folder(config, previous, folder)
+    }
+
+    /// Records that `previous` has unchanged keep their connections and snapshots, unless `[cache]`
+    /// has changed.
+    fn with_folder(config: &Config, previous: Option<&Self>, folder: Option<&Path>) -> Self {
+        let previous = previous.filter(|previous| previous.budget.settings == config.cache);
+        let budget = match previous {
+            Some(previous) => Arc::clone(&previous.budget),
+            None => Budget::new(&config.cache, folder),
+        };
         let known = previous.map_or(&[][..], |previous| &previous.configured);
         let known_master = previous.and_then(|previous| previous.master.as_ref());
         Self {
-            configured: config.databases.iter().map(|it| keep_or_create(it, known)).collect(),
+            configured: config
+                .databases
+                .iter()
+                .map(|it| keep_or_create(it, known, &budget))
+                .collect(),
             master: config.master.as_ref().map(|master| match known_master {
                 Some(known) if known.config() == master => Arc::clone(known),
-                _ => Master::new(master.clone(), known_master.map(Arc::as_ref)),
+                _ => {
+                    Master::new(master.clone(), known_master.map(Arc::as_ref), Arc::clone(&budget))
+                }
             }),
+            budget,
         }
     }
 
@@ -82,7 +113,7 @@ fn named(records: &[Arc<Record>], name: &str) -> Option<Arc<Record>> {
     records.iter().find(|record| same(&record.config().name, name)).cloned()
 }
 
-fn keep_or_create(database: &Database, known: &[Arc<Record>]) -> Arc<Record> {
+fn keep_or_create(database: &Database, known: &[Arc<Record>], budget: &Arc<Budget>) -> Arc<Record> {
     let kept = known.iter().find(|record| record.config() == database);
-    kept.cloned().unwrap_or_else(|| Record::new(database.clone()))
+    kept.cloned().unwrap_or_else(|| Record::new(database.clone(), budget))
 }

@@ -1,10 +1,14 @@
 //! One database: its last snapshot, and the revalidation that keeps that fresh.
 
-use super::revalidation::{Attempt, BRIEF_WAIT, Revalidation};
-use super::snapshots::Snapshots;
+use super::budget::{Budget, Holder, Holding};
+use super::login::LoginCheck;
+use super::revalidation::{Attempt, BRIEF_WAIT, Revalidation, blocking};
+use super::source::{Revalidated, Source};
+use super::state::{Held, Opened, State, still_loading};
+use crate::cache;
 use crate::config::database::Database;
+use ivd_catalog::Snapshot;
 use ivd_databases::engines::{DatabaseError, Result};
-use ivd_databases::loader::{Loaded, Loader};
 use parking_lot::Mutex;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -18,81 +22,73 @@ const MAX_WAITING: usize = 8;
 
 pub struct Record {
     config: Arc<Database>,
-    loader: Mutex<Loader>,
+    budget: Arc<Budget>,
+    source: Mutex<Source>,
     connected: Arc<AtomicBool>,
     waiting: Semaphore,
     state: Mutex<State>,
+    login: LoginCheck,
 }
 
-#[derive(Default)]
-struct State {
-    /// With the time at which it was last known to be right.
-    snapshot: Option<(Arc<Snapshots>, Instant)>,
-    last: Option<Attempt>,
-    /// However many callers wait, there is one.
-    running: Option<Revalidation>,
-}
-
-impl State {
-    fn failure(&self) -> Option<&DatabaseError> {
-        self.last.as_ref()?.failure.as_ref()
-    }
-}
-
-/// A snapshot to answer from.
-pub struct Opened {
-    pub snapshots: Arc<Snapshots>,
-    /// Its age, where it could not be revalidated.
-    pub stale: Option<Duration>,
+/// What a listing says of a database that has not failed.
+pub enum Surveyed {
+    Loaded(Opened),
+    NotLoaded,
+    NotTried,
 }
 
 impl Record {
-    pub fn new(config: Database) -> Arc<Self> {
+    pub(super) fn new(config: Database, budget: &Arc<Budget>) -> Arc<Self> {
         let config = Arc::new(config);
-        let loader = Loader::new(Arc::clone(&config));
-        Arc::new(Self {
+        let source = Source::new(Arc::clone(&config), Arc::clone(&budget.cache));
+        let record = Arc::new(Self {
             config,
-            connected: loader.connection().connected(),
-            loader: Mutex::new(loader),
+            budget: Arc::clone(budget),
+            connected: source.connected(),
+            source: Mutex::new(source),
             waiting: Semaphore::new(MAX_WAITING),
             state: Mutex::default(),
-        })
+            login: LoginCheck::default(),
+        });
+        budget.watch(Arc::<Self>::downgrade(&record));
+        record
     }
 
     pub fn config(&self) -> &Database {
         &self.config
     }
 
+    /// Whether its last login worked, though an idle connection may since have been closed.
     pub fn is_connected(&self) -> bool {
         self.connected.load(Ordering::Relaxed)
     }
 
     /// How long ago its snapshot was known to be right.
     pub fn snapshot_age(&self) -> Option<Duration> {
-        self.state.lock().snapshot.as_ref().map(|(_, verified)| verified.elapsed())
+        self.state.lock().held.as_ref()?.age()
     }
 
     /// A fresh snapshot, or the last one after `max_wait`. With none to give, it waits until
     /// `deadline`.
     pub async fn open(self: &Arc<Self>, deadline: Instant) -> Result<Opened> {
-        let arrived = Instant::now();
-        let max_wait = self.config.options.max_wait;
+        self.open_as(true, deadline).await
+    }
+
+    async fn open_as(self: &Arc<Self>, is_use: bool, deadline: Instant) -> Result<Opened> {
+        let (arrived, options) = (Instant::now(), &self.config.options);
         loop {
             let running = {
                 let mut state = self.state.lock();
-                if state.last.as_ref().is_some_and(|it| it.holds(&self.config.options, arrived)) {
-                    return self.outcome(&state);
+                state.used = state.used.max(is_use.then_some(arrived));
+                if state.holds(options, arrived) {
+                    return state.outcome(options);
                 }
                 self.revalidate(&mut state)
             };
             // Counted from its start, so that a stuck revalidation does not stall every caller.
-            let wait = deadline.min(running.started.min(arrived) + max_wait);
+            let wait = deadline.min(running.started.min(arrived) + options.max_wait);
             if timeout_at(wait, running.done.clone()).await.is_err() {
-                if let Some(stale) = self.stale(&self.state.lock()) {
-                    return Ok(stale);
-                }
-                self.wait_for_load(running, deadline).await?;
-                return self.outcome(&self.state.lock());
+                return self.stale_or_first(running, deadline).await;
             }
         }
     }
@@ -104,11 +100,18 @@ impl Record {
         pause: Duration,
         deadline: Instant,
     ) -> Result<Opened> {
-        let arrived = Instant::now();
+        self.retry_if_down(pause).await?;
+        self.open(deadline).await
+    }
+
+    async fn retry_if_down(self: &Arc<Self>, pause: Duration) -> Result<()> {
+        let (arrived, options) = (Instant::now(), &self.config.options);
         loop {
             let (retry, wait, error) = {
                 let mut state = self.state.lock();
-                let (Some(last), Err(error)) = (&state.last, self.outcome(&state)) else { break };
+                let (Some(last), Err(error)) = (&state.last, state.outcome(options)) else {
+                    return Ok(());
+                };
                 let is_back = error.is_unconnected() && self.is_connected();
                 let pause = if is_back { Duration::ZERO } else { pause };
                 if last.began + pause >= arrived {
@@ -118,107 +121,189 @@ impl Record {
                 (self.revalidate(&mut state), wait, error)
             };
             if timeout_at(retry.started + wait, retry.done).await.is_err() {
-                if !self.is_connected() {
-                    return Err(error);
-                }
-                break;
+                return if self.is_connected() { Ok(()) } else { Err(error) };
             }
         }
-        self.open(deadline).await
+    }
+
+    /// How it is doing. It begins no first load, and leaves no new connection open.
+    pub(super) async fn survey(self: &Arc<Self>, deadline: Instant) -> Result<Surveyed> {
+        let options = &self.config.options;
+        let is_active = {
+            let state = self.state.lock();
+            let can_probe = state.has_connection || state.holds(options, Instant::now());
+            state.running.is_some() || (state.held.is_some() && can_probe)
+        };
+        if is_active {
+            self.retry_if_down(Duration::ZERO).await?;
+            return match self.open_as(false, deadline).await {
+                Err(error) if error == still_loading() && self.is_connected() => {
+                    Ok(Surveyed::NotLoaded)
+                }
+                opened => opened.map(Surveyed::Loaded),
+            };
+        }
+        let record = Arc::clone(self);
+        let log_in = move || record.source.lock().ping();
+        let login = self.login.run(log_in, &self.budget.logins, options, deadline).await;
+        let mut state = self.state.lock();
+        if let Some(Err(error @ DatabaseError::Refused(_))) = &login {
+            state.note_failure(error);
+        }
+        match (login, state.stale(options)) {
+            (Some(Err(error)), stale) if !options.serve_stale || stale.is_none() => Err(error),
+            (_, Some(stale)) => Ok(Surveyed::Loaded(stale)),
+            (None, None) => Ok(Surveyed::NotTried),
+            (Some(_), None) => match state.failure() {
+                Some(error @ DatabaseError::Query(_)) => Err(error.clone()),
+                _ => Ok(Surveyed::NotLoaded),
+            },
+        }
     }
 
     /// Begins its first load, and does not wait for it.
     pub fn warm(self: &Arc<Self>) {
         let mut state = self.state.lock();
         if state.last.is_none() {
+            state.used = Some(Instant::now());
             self.revalidate(&mut state);
         }
     }
 
-    fn outcome(&self, state: &State) -> Result<Opened> {
-        match (state.failure(), &state.snapshot) {
-            (Some(error), _) => self.stale(state).ok_or_else(|| error.clone()),
-            (_, Some((snapshots, _))) => {
-                Ok(Opened { snapshots: Arc::clone(snapshots), stale: None })
+    /// Past `max_wait`. A caller for whom there is no last snapshot must wait on.
+    async fn stale_or_first(&self, running: Revalidation, deadline: Instant) -> Result<Opened> {
+        let (options, mut permit) = (&self.config.options, None);
+        loop {
+            {
+                let mut state = self.state.lock();
+                if let Some(held) = &mut state.held {
+                    held.awaits_login &= !self.is_connected();
+                }
+                if let Some(stale) = state.stale(options) {
+                    return Ok(stale);
+                }
+                permit = permit.or_else(|| self.waiting.try_acquire().ok());
+                if permit.is_none() && !self.is_connected() {
+                    return Err(state.failure().cloned().unwrap_or_else(silent));
+                }
             }
-            (_, None) => Err(still_loading()),
+            // One from the disk can serve as soon as the login is accepted.
+            let look_again = deadline.min(Instant::now() + BRIEF_WAIT);
+            if timeout_at(look_again, running.done.clone()).await.is_ok() {
+                return self.state.lock().outcome(options);
+            }
+            if look_again == deadline {
+                return Err(still_loading());
+            }
         }
-    }
-
-    /// The last snapshot, unless the database is known to have failed and the operator wants that told.
-    fn stale(&self, state: &State) -> Option<Opened> {
-        let (snapshots, verified) = state.snapshot.as_ref()?;
-        let has_failed = !matches!(state.failure(), None | Some(DatabaseError::Busy(_)));
-        (!has_failed || self.config.options.serve_stale)
-            .then(|| Opened { snapshots: Arc::clone(snapshots), stale: Some(verified.elapsed()) })
-    }
-
-    /// Waits on past `max_wait`, as a caller with no snapshot must.
-    async fn wait_for_load(&self, running: Revalidation, deadline: Instant) -> Result<()> {
-        let permit = self.waiting.try_acquire();
-        if permit.is_err() && !self.is_connected() {
-            let known = self.state.lock().failure().cloned();
-            let silent =
-                || DatabaseError::Unreachable("it has not answered yet; try again soon".into());
-            return Err(known.unwrap_or_else(silent));
-        }
-        timeout_at(deadline, running.done).await.map_err(|_| still_loading())
     }
 
     /// Joins the running revalidation, or starts one.
     fn revalidate(self: &Arc<Self>, state: &mut State) -> Revalidation {
-        let start = || {
-            let (worker, record) = (Arc::clone(self), Arc::clone(self));
-            Revalidation::start(
-                move || worker.loader.lock().revalidate(),
-                move |started, outcome| record.finish(started, outcome),
-            )
-        };
+        let start = || Revalidation::spawn(|started| Arc::clone(self).refresh(started));
         state.running.get_or_insert_with(start).clone()
     }
 
-    fn finish(&self, started: Instant, outcome: Result<Option<Loaded>>) {
-        let (database, took) = (&self.config.name, started.elapsed());
+    async fn refresh(self: Arc<Self>, started: Instant) {
+        let (is_first_load, record) = (self.snapshot().is_none(), Arc::clone(&self));
+        let outcome = blocking(move || record.read()).await;
+        let mut attempt = Attempt::ended(started, &outcome, is_first_load);
+        if let Ok(Revalidated { snapshot, overhead }) = &outcome {
+            attempt = attempt.less(*overhead);
+            // The last one serves until the new one has all that callers use of it.
+            if let Some(last) = self.snapshot().filter(|last| !Arc::ptr_eq(last, snapshot)) {
+                cache::follow(&last, snapshot, &self.config.name.as_str().into()).await;
+            }
+        }
+        self.finish(attempt, outcome.map(|it| it.snapshot));
+    }
+
+    fn read(&self) -> Result<Revalidated> {
+        let mut source = self.source.lock();
+        if self.snapshot().is_none()
+            && let Some((snapshot, age)) = source.restore()
+        {
+            let verified = age.map(|age| (Instant::now(), age));
+            self.state.lock().held = Some(Held { snapshot, verified, awaits_login: true });
+        }
+        source.revalidate(self.snapshot())
+    }
+
+    fn finish(&self, attempt: Attempt, outcome: Result<Arc<Snapshot>>) {
+        let (database, verified) = (&self.config.name, Some((attempt.began, Duration::ZERO)));
+        self.login.forget();
         let mut state = self.state.lock();
-        let attempt = Attempt::ended(started, &outcome, state.snapshot.is_none());
+        let is_routine = state.has_connection && state.last.is_some();
         let failed_before = state.last.replace(attempt).and_then(|last| last.failure);
-        state.running = None;
-        match outcome {
-            Ok(loaded) => {
-                let kept = state.snapshot.take().map(|(snapshots, _)| snapshots);
-                let snapshots = loaded.map(|loaded| announce(database, loaded, took)).or(kept);
-                state.snapshot = snapshots.map(|snapshots| (snapshots, started));
+        (state.running, state.has_connection) = (None, self.is_connected());
+        let replaced = match outcome {
+            Ok(snapshot) => {
                 if failed_before.is_some() {
                     tracing::info!(database, "the database answers again");
                 }
+                if !is_routine {
+                    // Its callers may have waited so long that it would count as idle.
+                    state.used = Some(Instant::now());
+                }
+                state.held.replace(Held { snapshot, verified, awaits_login: false })
             }
-            Err(error) if failed_before.as_ref() != Some(&error) => {
-                tracing::warn!(database, cause = error.text(), "cannot read the catalog");
+            Err(error) => {
+                if failed_before.as_ref() != Some(&error) {
+                    tracing::warn!(database, cause = error.text(), "cannot read the catalog");
+                }
+                state.note_failure(&error);
+                None
             }
-            Err(_) => {}
+        };
+        // Freeing a large snapshot takes too long to hold the lock for.
+        drop(state);
+        drop(replaced);
+        if !is_routine {
+            self.budget.has_grown();
+        }
+    }
+
+    fn snapshot(&self) -> Option<Arc<Snapshot>> {
+        self.state.lock().held.as_ref().map(|held| Arc::clone(&held.snapshot))
+    }
+}
+
+impl Holder for Record {
+    fn holding(&self) -> Holding {
+        let state = self.state.lock();
+        Holding {
+            idle: state.used.map_or(Duration::MAX, |used| used.elapsed()),
+            has_connection: state.has_connection,
+            snapshot: state.held.as_ref().map(|held| Arc::clone(&held.snapshot)),
+        }
+    }
+
+    fn close_connection(self: Arc<Self>) {
+        let mut state = self.state.lock();
+        if state.running.is_none() {
+            state.has_connection = false;
+            drop(state);
+            // Saying goodbye to a server that hangs takes its whole timeout.
+            tokio::task::spawn_blocking(move || self.source.lock().disconnect());
+        }
+    }
+
+    fn drop_snapshot(&self) {
+        // The disk may lose its copy, and then there would be nothing to serve in an outage.
+        if self.config.options.serve_stale {
+            return;
+        }
+        let Some(mut source) = self.source.try_lock() else { return };
+        let mut state = self.state.lock();
+        if state.running.is_none() {
+            (state.held, state.last) = (None, None);
+            drop(state);
+            source.forget();
+            tracing::debug!(database = self.config.name, "let go of the snapshot");
         }
     }
 }
 
-fn announce(database: &str, loaded: Loaded, took: Duration) -> Arc<Snapshots> {
-    let (tables, columns) = (loaded.snapshot.table_count(), loaded.snapshot.column_count());
-    tracing::info!(database, tables, columns, ms = took.as_millis() as u64, "loaded the catalog");
-    if let Some(first) = loaded.warnings.first() {
-        let count = loaded.warnings.len();
-        tracing::warn!(database, count, first, "parts were skipped; `ivd-mcp check` lists them");
-    }
-    if let Some(first) = loaded.annotation_problems.first() {
-        let count = loaded.annotation_problems.len();
-        tracing::warn!(
-            database,
-            count,
-            first,
-            "annotations have problems; `ivd-mcp check` lists them"
-        );
-    }
-    Arc::new(Snapshots::new(loaded.snapshot))
-}
-
-fn still_loading() -> DatabaseError {
-    DatabaseError::Busy("it is still connecting or loading; try again in a few seconds".to_owned())
+fn silent() -> DatabaseError {
+    DatabaseError::Unreachable("it has not answered yet; try again soon".into())
 }

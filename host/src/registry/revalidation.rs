@@ -23,20 +23,22 @@ pub struct Revalidation {
 }
 
 impl Revalidation {
-    /// Runs `work`, which blocks, and hands `finish` its start and outcome. It is a task of its
-    /// own, so that a caller who hangs up does not cancel it for the others.
-    pub fn start<T: Send + 'static>(
-        work: impl FnOnce() -> Result<T> + Send + 'static,
-        finish: impl FnOnce(Instant, Result<T>) + Send + 'static,
+    /// Runs `work`, which is given its start. It is a task of its own, so that a caller who hangs
+    /// up does not cancel it for the others.
+    pub fn spawn<Work: Future<Output = ()> + Send + 'static>(
+        work: impl FnOnce(Instant) -> Work,
     ) -> Self {
         let started = Instant::now();
-        let task = tokio::spawn(async move {
-            let crashed =
-                |_| Err(DatabaseError::Unreachable("its driver crashed; see the log".into()));
-            finish(started, tokio::task::spawn_blocking(work).await.unwrap_or_else(crashed));
-        });
-        Self { started, done: task.map(drop).boxed().shared() }
+        Self { started, done: tokio::spawn(work(started)).map(drop).boxed().shared() }
     }
+}
+
+/// Runs a driver's `work` where it may block.
+pub async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let crashed = |_| Err(DatabaseError::Unreachable("its driver crashed; see the log".into()));
+    tokio::task::spawn_blocking(work).await.unwrap_or_else(crashed)
 }
 
 /// A revalidation that has ended.
@@ -52,6 +54,11 @@ impl Attempt {
     pub fn ended<T>(began: Instant, outcome: &Result<T>, is_first_load: bool) -> Self {
         let failure = outcome.as_ref().err().cloned();
         Self { began, failure, took: began.elapsed(), is_first_load }
+    }
+
+    /// Leaves out time that cost the database nothing.
+    pub fn less(self, overhead: Duration) -> Self {
+        Self { took: self.took.saturating_sub(overhead), ..self }
     }
 
     /// Whether it still speaks for a caller who came at `arrived`.

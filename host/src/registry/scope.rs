@@ -2,11 +2,17 @@
 //! and the patterns hold whatever it asks.
 
 use super::master::Wait;
+use super::narrowing::Narrowing;
+use super::record::Surveyed;
 use super::revalidation::RETRY_INTERVAL;
-use super::{Opened, Record, Registry};
+use super::state::Opened;
+use super::{Record, Registry};
+use crate::cache;
 use crate::config::endpoint::Endpoint;
+use futures_util::future::join_all;
 use ivd_catalog::names::same;
 use ivd_databases::engines::DatabaseError;
+use ivd_protocol::{NOT_LOADED, NOT_TRIED};
 use ivd_wit::host::OpenCatalog;
 use ivd_wit::host::query::Error as OpenError;
 use std::sync::Arc;
@@ -19,11 +25,13 @@ const MAX_FAILURES_TOLD: usize = 5;
 pub struct Scope {
     pub registry: Arc<Registry>,
     endpoint: Arc<Endpoint>,
+    narrowing: Option<Narrowing>,
 }
 
 impl Scope {
     pub fn new(registry: Arc<Registry>, endpoint: Arc<Endpoint>) -> Self {
-        Self { registry, endpoint }
+        let narrowing = Narrowing::new(endpoint.visibilities());
+        Self { registry, endpoint, narrowing }
     }
 
     /// In registry order. It waits for MASTER as [`Registry::records`] does.
@@ -98,6 +106,31 @@ impl Scope {
         self.show(record, record.open_unless_down(Duration::ZERO, deadline).await).await
     }
 
+    /// How each of `records` is doing. It loads none, unless there is only one: any call would.
+    pub async fn survey(
+        &self,
+        records: &[Arc<Record>],
+        deadline: Instant,
+    ) -> Vec<Result<OpenCatalog, OpenError>> {
+        if let [only] = records {
+            return vec![self.open_unless_down(only, deadline).await];
+        }
+        join_all(records.iter().map(|record| self.survey_one(record, deadline))).await
+    }
+
+    async fn survey_one(
+        &self,
+        record: &Arc<Record>,
+        deadline: Instant,
+    ) -> Result<OpenCatalog, OpenError> {
+        match record.survey(deadline).await {
+            Ok(Surveyed::Loaded(opened)) => self.show(record, Ok(opened)).await,
+            Ok(Surveyed::NotLoaded) => Err(OpenError::QueryFailed(NOT_LOADED.to_owned())),
+            Ok(Surveyed::NotTried) => Err(OpenError::QueryFailed(NOT_TRIED.to_owned())),
+            Err(error) => self.show(record, Err(error)).await,
+        }
+    }
+
     async fn first_that_connects(&self, deadline: Instant) -> Result<OpenCatalog, OpenError> {
         let (arrived, registry, mut failures) = (Instant::now(), &self.registry, Vec::new());
         if let Some(outcome) = self.first_of(&registry.configured, deadline, &mut failures).await {
@@ -139,7 +172,8 @@ impl Scope {
     ) -> Option<Result<OpenCatalog, OpenError>> {
         for (at, record) in records.iter().enumerate() {
             let mut attempt = std::pin::pin!(record.open_unless_down(RETRY_INTERVAL, deadline));
-            let opened = match timeout(record.config().options.max_wait, &mut attempt).await {
+            let patience = record.config().options.max_wait.min(RETRY_INTERVAL);
+            let opened = match timeout(patience, &mut attempt).await {
                 Ok(opened) => opened,
                 Err(_) => {
                     // Should this one be dead, the timeouts of the next ones run beside its own.
@@ -176,9 +210,10 @@ impl Scope {
                 OpenError::QueryFailed(format!("The catalog of {database} cannot be read: {why}."))
             }
         };
-        let Opened { snapshots, stale } = opened.map_err(explain)?;
-        let snapshot =
-            snapshots.get(self.endpoint.visibilities().collect()).await.map_err(explain)?;
+        let Opened { mut snapshot, stale } = opened.map_err(explain)?;
+        if let Some(narrowing) = &self.narrowing {
+            snapshot = cache::derive(&snapshot, narrowing).await.map_err(explain)?;
+        }
         let shows_source = self.endpoint.show_source;
         Ok(OpenCatalog { database: database.clone(), snapshot, stale, shows_source })
     }

@@ -2,6 +2,10 @@
 
 use sha2::{Digest as _, Sha256};
 use std::fmt;
+use std::sync::LazyLock;
+
+/// The component that serves where the config names none.
+pub static BUILT_IN: &[u8] = include_bytes!("../../assets/builtin.wasm");
 
 /// The SHA-256 of a component's file. It shows as its first 12 hex digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -10,6 +14,11 @@ pub struct Digest(pub [u8; 32]);
 impl Digest {
     pub fn of(wasm: &[u8]) -> Self {
         Self(Sha256::digest(wasm).into())
+    }
+
+    pub fn of_built_in() -> Self {
+        static DIGEST: LazyLock<Digest> = LazyLock::new(|| Digest::of(BUILT_IN));
+        *DIGEST
     }
 }
 

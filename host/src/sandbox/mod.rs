@@ -30,7 +30,7 @@ pub use answering::{
 };
 pub use code_cache::cache_folder;
 pub use component::{Component, Sandbox};
-pub use digest::Digest;
+pub use digest::{BUILT_IN, Digest};
 pub use fault::Fault;
 pub use reads::{Input, Reads};
 pub use request::{Message, Outcome, Reply};

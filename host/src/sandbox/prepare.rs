@@ -8,29 +8,23 @@ use super::code::{Code, Linked};
 use super::linker::linker;
 use super::store::{Guest, Role};
 use super::{Digest, Fault};
+use crate::cache::{self, Key, Pending, Recipe};
 use crate::config::limits::Limits;
 use crate::own_thread;
-use futures_util::FutureExt;
-use futures_util::future::{BoxFuture, Shared};
-use ivd_catalog::{Blobs, Snapshot};
+use ivd_catalog::{BlobTable, Blobs, Snapshot};
 use ivd_wit::host::{OpenCatalog, PreparingPre, endpoint, query};
-use parking_lot::Mutex;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 use wasmtime::Result;
 use wasmtime_wasi::{HostMonotonicClock, HostWallClock, WasiCtxBuilder};
 
-pub type Prepared = Shared<BoxFuture<'static, Result<Arc<Blobs>, Fault>>>;
+pub type Prepared = Pending<BlobTable, Fault>;
 
-/// What a run depends on beside its snapshot: whether source is shown, and its time and memory.
-type Settings = (bool, Duration, u64);
-
-/// One component's `prepare`, and what it has made.
+/// One component's `prepare`.
 pub struct Preparer {
     digest: Digest,
     /// A component need not export `prepare`.
     export: Option<Linked<PreparingPre<Guest<Preparing>>>>,
-    cache: Mutex<Vec<(Weak<Snapshot>, Settings, Prepared)>>,
 }
 
 impl Preparer {
@@ -39,37 +33,29 @@ impl Preparer {
             let linked = linker::<Preparing>(compiled.engine())?.instantiate_pre(compiled)?;
             Ok(PreparingPre::new(linked)?)
         });
-        Arc::new(Self { digest: code.digest, export: export.ok(), cache: Mutex::default() })
+        Arc::new(Self { digest: code.digest, export: export.ok() })
     }
 
-    /// A failure is kept too, since a second run on the same snapshot would cost as much to fail.
+    /// From memory or the disk, or else from a run that all callers share.
     pub fn blobs(self: &Arc<Self>, catalog: &OpenCatalog, limits: &Limits) -> Prepared {
-        let snapshot = Arc::downgrade(&catalog.snapshot);
-        let settings = (catalog.shows_source, limits.prepare_time, limits.prepare_memory.as_u64());
-        let mut cache = self.cache.lock();
-        cache.retain(|(snapshot, _, prepared)| {
-            snapshot.strong_count() > 0
-                && !matches!(prepared.peek(), Some(Err(Fault::NoInstance(_))))
-        });
-        if let Some(known) = cache.iter().find(|it| it.0.ptr_eq(&snapshot) && it.1 == settings) {
-            return known.2.clone();
-        }
-        let catalog = OpenCatalog { stale: None, ..catalog.clone() };
-        // A task of its own, so that a caller who hangs up does not cancel it for the others. On a
-        // busy worker, a guest that yields at each tick would get a hundredth of the time.
-        let task = tokio::spawn(own_thread::run(Arc::clone(self).run(catalog, limits.clone())));
-        let lost = Fault::NoInstance("its thread has ended");
-        let prepared = task.map(|done| done.ok().flatten().unwrap_or(Err(lost))).boxed().shared();
-        cache.push((snapshot, settings, prepared.clone()));
-        prepared
+        let indexing = Indexing {
+            preparer: Arc::downgrade(self),
+            digest: self.digest,
+            database: catalog.database.clone(),
+            shows_source: catalog.shows_source,
+            limits: limits.clone(),
+        };
+        cache::derive(&catalog.snapshot, &indexing)
     }
 
+    /// `database` is for the log.
     async fn run(
         self: Arc<Self>,
         catalog: OpenCatalog,
+        database: String,
         limits: Limits,
-    ) -> Result<Arc<Blobs>, Fault> {
-        let (budget, database) = (Budget::for_prepare(&limits), catalog.database.clone());
+    ) -> Result<Blobs, Fault> {
+        let budget = Budget::for_prepare(&limits);
         let instance = async {
             let Some(export) = &self.export else { return Ok(Vec::new()) };
             let (catalog, limits, budget) = (&catalog, &limits, &budget);
@@ -91,7 +77,56 @@ impl Preparer {
         let blobs = blobs.map_err(|_| Fault::Limit(budget.memory.1))?;
         let (bytes, ms) = (blobs.bytes().len(), start.elapsed().as_millis() as u64);
         tracing::info!(database, %component, bytes, ms, "indexed the catalog");
-        Ok(Arc::new(blobs))
+        Ok(blobs)
+    }
+}
+
+/// A run of `prepare`, with all that it depends on beside its snapshot.
+#[derive(Clone)]
+struct Indexing {
+    preparer: Weak<Preparer>,
+    digest: Digest,
+    database: String,
+    shows_source: bool,
+    limits: Limits,
+}
+
+impl Recipe for Indexing {
+    type Output = BlobTable;
+    type Error = Fault;
+
+    fn key(&self) -> Key {
+        Key::of(&[
+            &self.digest.0[..],
+            self.database().unwrap_or_default().as_bytes(),
+            &[u8::from(self.shows_source)],
+            &self.limits.prepare_time.as_millis().to_le_bytes(),
+            &self.limits.prepare_memory.as_u64().to_le_bytes(),
+        ])
+    }
+
+    async fn make(self, snapshot: Arc<Snapshot>) -> Result<Blobs, Fault> {
+        let preparer = self.preparer.upgrade().ok_or_else(Self::lost)?;
+        let database = self.database().unwrap_or_default().to_owned();
+        let catalog =
+            OpenCatalog { database, snapshot, stale: None, shows_source: self.shows_source };
+        // On a busy worker, a guest that yields at each tick would get a hundredth of the time.
+        let run = own_thread::run(preparer.run(catalog, self.database, self.limits));
+        run.await.ok_or_else(Self::lost)?
+    }
+
+    fn lost() -> Fault {
+        Fault::NoInstance("its thread has ended")
+    }
+
+    fn is_wanted(&self, failure: Option<&Fault>) -> bool {
+        self.preparer.strong_count() > 0 && !matches!(failure, Some(Fault::NoInstance(_)))
+    }
+
+    /// The built-in component is not told the record's name, so that copies of a schema share one
+    /// index. Any other may put the name in its blobs, which no other record's caller must see.
+    fn database(&self) -> Option<&str> {
+        (self.digest != Digest::of_built_in()).then_some(&self.database)
     }
 }
 

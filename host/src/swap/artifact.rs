@@ -9,7 +9,6 @@ use ivd_settings::text_file;
 use serde::{Deserialize, Serialize};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 use std::{fmt, fs};
 
 /// A minisign signature is 300 bytes, and its two comments.
@@ -126,9 +125,8 @@ pub fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
 
 impl Id {
     pub fn digest(self) -> Digest {
-        static OF_BUILT_IN: LazyLock<Digest> = LazyLock::new(|| Digest::of(BUILT_IN));
         match self {
-            Self::BuiltIn => *OF_BUILT_IN,
+            Self::BuiltIn => Digest::of_built_in(),
             Self::Absent => Digest::of(&[]),
             Self::Content(digest) => digest,
         }

@@ -24,6 +24,7 @@ pub mod trial;
 mod trust;
 
 #[cfg(feature = "cli")]
+pub use crate::sandbox::BUILT_IN;
 pub use artifact::write_atomically;
 pub use artifact::{Artifact, signature_path};
 pub use change::Hand;
@@ -33,8 +34,6 @@ pub use pending::{PendingSlot, Purpose};
 pub use plugin_set::PluginSet;
 pub use slot::{SHARED, Slot, SlotConfig};
 pub use state_folder::StateFolder;
-
-pub const BUILT_IN: &[u8] = include_bytes!("../../assets/builtin.wasm");
 
 /// Runs what reads files or computes for long, away from the threads that answer requests.
 pub async fn blocking<T: Send + 'static>(

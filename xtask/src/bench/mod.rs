@@ -10,6 +10,7 @@ pub mod report;
 mod schema_file;
 mod swapping;
 pub mod tools;
+mod waiting;
 
 use anyhow::{Result, ensure};
 use ivd_testbed::{Server, generated, process, workspace};
@@ -25,6 +26,7 @@ pub const UNCACHED: &str = "limits.kept_replies = 0";
 /// Each has its place in docs/performance.md, under the same name.
 const SECTIONS: &[(&str, Section)] = &[
     ("peers", peers::run),
+    ("waiting", waiting::run),
     ("tools", tools::run),
     ("loading", loading::run),
     ("schema-files", schema_file::run),
@@ -110,8 +112,8 @@ impl Bench {
         self.folder.path().join(format!("{}-{name}", MADE.fetch_add(1, Ordering::Relaxed)))
     }
 
-    /// The binary, with a cache that starts empty in each run. It waits for optimised code, so
-    /// that no figure is taken on quick code, or beside the optimiser.
+    /// The binary, with no snapshot on disk. It waits for optimised code, which is kept for the
+    /// run, so that no figure is taken on quick code, or beside the optimiser.
     pub fn command(&self) -> Command {
         let mut command = self.tiered_command();
         command.env("IVD_MCP_COMPILER", "cranelift");
@@ -121,7 +123,13 @@ impl Bench {
     /// As [`Self::command`], but it compiles as it does for users: quick code first.
     pub fn tiered_command(&self) -> Command {
         let mut command = Command::new(&self.binary);
-        command.env("IVD_MCP_CACHE", self.folder.path().join("cache"));
+        let cache = self.folder.path().join("cache");
+        let entries = std::fs::read_dir(&cache).into_iter().flatten().flatten();
+        for entry in entries.filter(|it| it.file_name().to_string_lossy().starts_with("snapshots"))
+        {
+            let _ = std::fs::remove_dir_all(entry.path());
+        }
+        command.env("IVD_MCP_CACHE", cache);
         command
     }
 

@@ -17,7 +17,6 @@ use crate::config::endpoint::Endpoint;
 use crate::config::limits::Limits;
 use crate::help::HelpTopic;
 use crate::registry::Scope;
-use futures_util::future::join_all;
 use ivd_catalog::Blobs;
 use ivd_wit::host::{OpenCatalog, endpoint, query};
 use parking_lot::Mutex;
@@ -161,7 +160,7 @@ impl query::Host for Guest<Answering> {
         let scope = &self.role.environment.scope;
         let deadline = self.role.deadline.min(Instant::now() + SURVEY_TIMEOUT);
         let records = timeout_at(self.role.deadline, scope.records()).await.unwrap_or_default();
-        let states = join_all(records.iter().map(|it| scope.open_unless_down(it, deadline))).await;
+        let states = scope.survey(&records, deadline).await;
         let databases = records.iter().zip(states).map(|(record, state)| query::Database {
             name: record.config().name.clone(),
             engine: record.config().url.engine.name.to_owned(),
