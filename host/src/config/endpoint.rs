@@ -1,6 +1,6 @@
 //! `[[endpoint]]`: a path, and what it shows.
 
-use super::role::{Role, common_tools};
+use super::role::{Role, common_tools, read_visibility};
 use super::{access, component, plugin};
 use anyhow::{Result, bail};
 use ivd_catalog::Visibility;
@@ -8,7 +8,7 @@ use ivd_catalog::names::same;
 use ivd_settings::problems::suggest;
 use ivd_settings::reader::Section;
 
-pub const DEFAULT_PATH: &str = "/mcp";
+const DEFAULT_PATH: &str = "/mcp";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Endpoint {
@@ -124,14 +124,7 @@ fn read(section: &mut Section<'_>, records: Option<&[String]>) -> Endpoint {
             "The record of calls that name none.",
             record,
         ),
-        visibility: Visibility {
-            include: section
-                .optional("include", "Patterns of the only tables and columns to show.")
-                .unwrap_or_default(),
-            exclude: section
-                .optional("exclude", "Patterns of tables and columns never to show.")
-                .unwrap_or_default(),
-        },
+        visibility: read_visibility(section),
         narrowed_by: Vec::new(),
         tools: section.optional("tools", "The only tools to offer."),
         instructions: section

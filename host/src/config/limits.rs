@@ -61,6 +61,12 @@ impl Default for Limits {
 pub const MAX_MEMORY: ByteSize = ByteSize::gib(4);
 pub const MAX_TABLE_ELEMENTS: u32 = 100_000;
 
+const TIMES: RangeInclusive<Duration> = Duration::from_millis(1)..=Duration::from_secs(3600);
+const MEMORIES: RangeInclusive<ByteSize> = ByteSize::mib(1)..=MAX_MEMORY;
+const TABLE_SIZES: RangeInclusive<u32> = 1..=MAX_TABLE_ELEMENTS;
+const HANDLE_COUNTS: RangeInclusive<u32> = 16..=1_000_000;
+const LOG_SIZES: RangeInclusive<ByteSize> = ByteSize(0)..=ByteSize::mib(16);
+
 pub fn read(root: &mut Section<'_>) -> Limits {
     root.table("limits", "What one request may cost.", read_table).unwrap_or_default()
 }
@@ -68,25 +74,23 @@ pub fn read(root: &mut Section<'_>) -> Limits {
 #[rustfmt::skip]
 fn read_table(section: &mut Section<'_>) -> Limits {
     let mut limits = Limits::default();
-    let times = || Duration::from_millis(1)..=Duration::from_secs(3600);
-    let memories = || ByteSize::mib(1)..=MAX_MEMORY;
     let mut it = Overlay(section);
-    it.set(&mut limits.compute, "compute", times(), "How long a component may compute for one request.");
-    it.set(&mut limits.time, "time", times(), "How long it may take in all, waiting included.");
-    it.set(&mut limits.memory, "memory", memories(), "Its linear memory.");
-    it.set(&mut limits.table_elements, "table_elements", 1..=MAX_TABLE_ELEMENTS, "The entries of its function tables.");
+    it.set(&mut limits.compute, "compute", TIMES, "How long a component may compute for one request.");
+    it.set(&mut limits.time, "time", TIMES, "How long it may take in all, waiting included.");
+    it.set(&mut limits.memory, "memory", MEMORIES, "Its linear memory.");
+    it.set(&mut limits.table_elements, "table_elements", TABLE_SIZES, "The entries of its function tables.");
     it.set(&mut limits.stack, "stack", ByteSize::kib(64)..=ByteSize::mib(8), "Its call stack.");
-    it.set(&mut limits.handles, "handles", 16..=1_000_000, "The host resources that it holds at once.");
+    it.set(&mut limits.handles, "handles", HANDLE_COUNTS, "The host resources that it holds at once.");
     it.set(&mut limits.reply, "reply", ByteSize::kib(1)..=ByteSize::gib(1), "The size of its reply.");
-    it.set(&mut limits.log, "log", ByteSize(0)..=ByteSize::mib(16), "What it may log for one request.");
+    it.set(&mut limits.log, "log", LOG_SIZES, "What it may log for one request.");
     it.set(&mut limits.kept_replies, "kept_replies", ByteSize(0)..=ByteSize::gib(16), "The replies that are kept for repeated calls, on all endpoints together. 0 keeps none.");
     it.set(&mut limits.requests, "requests", 1..=1024, "Requests in flight on each endpoint.");
     it.set(&mut limits.queue, "queue", 0..=100_000, "Requests that wait behind those. More get 503.");
-    it.set(&mut limits.prepare_time, "prepare_time", times(), "How long a component may take to index a catalog.");
-    it.set(&mut limits.prepare_memory, "prepare_memory", memories(), "Its memory for that, and the size of the index.");
+    it.set(&mut limits.prepare_time, "prepare_time", TIMES, "How long a component may take to index a catalog.");
+    it.set(&mut limits.prepare_memory, "prepare_memory", MEMORIES, "Its memory for that, and the size of the index.");
     it.set(&mut limits.component_size, "component_size", ByteSize::kib(1)..=ByteSize::gib(1), "The size of a component's file.");
-    it.set(&mut limits.client_time, "client_time", times(), "How long a client may take to send a request, or to take a reply.");
-    it.set(&mut limits.idle_time, "idle_time", times(), "How long a connection may stay idle.");
+    it.set(&mut limits.client_time, "client_time", TIMES, "How long a client may take to send a request, or to take a reply.");
+    it.set(&mut limits.idle_time, "idle_time", TIMES, "How long a connection may stay idle.");
     it.set(&mut limits.connections, "connections", 1..=1_000_000, "Open connections.");
     limits
 }
@@ -95,17 +99,15 @@ fn read_table(section: &mut Section<'_>) -> Limits {
 #[rustfmt::skip]
 pub fn read_for_plugin(section: &mut Section<'_>, base: &Limits) -> Limits {
     let mut limits = base.clone();
-    let times = || Duration::from_millis(1)..=Duration::from_secs(3600);
-    let memories = || ByteSize::mib(1)..=MAX_MEMORY;
     let mut it = Overlay(section);
-    it.inherit(&mut limits.compute, "compute", times(), "How long the plugin may compute for one call.");
-    it.inherit(&mut limits.time, "time", times(), "How long it may take in all, within the request's own time.");
-    it.inherit(&mut limits.memory, "memory", memories(), "Its linear memory.");
-    it.inherit(&mut limits.table_elements, "table_elements", 1..=MAX_TABLE_ELEMENTS, "The entries of its function tables.");
-    it.inherit(&mut limits.handles, "handles", 16..=1_000_000, "The host resources that it holds at once.");
-    it.inherit(&mut limits.log, "log", ByteSize(0)..=ByteSize::mib(16), "What it may log for one call.");
-    it.inherit(&mut limits.prepare_time, "prepare_time", times(), "How long it may take to index a catalog.");
-    it.inherit(&mut limits.prepare_memory, "prepare_memory", memories(), "Its memory for that, and the size of the index.");
+    it.inherit(&mut limits.compute, "compute", TIMES, "How long the plugin may compute for one call.");
+    it.inherit(&mut limits.time, "time", TIMES, "How long it may take in all, within the request's own time.");
+    it.inherit(&mut limits.memory, "memory", MEMORIES, "Its linear memory.");
+    it.inherit(&mut limits.table_elements, "table_elements", TABLE_SIZES, "The entries of its function tables.");
+    it.inherit(&mut limits.handles, "handles", HANDLE_COUNTS, "The host resources that it holds at once.");
+    it.inherit(&mut limits.log, "log", LOG_SIZES, "What it may log for one call.");
+    it.inherit(&mut limits.prepare_time, "prepare_time", TIMES, "How long it may take to index a catalog.");
+    it.inherit(&mut limits.prepare_memory, "prepare_memory", MEMORIES, "Its memory for that, and the size of the index.");
     limits
 }
 

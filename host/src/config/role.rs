@@ -89,18 +89,20 @@ fn read(section: &mut Section<'_>, number: usize) -> Role {
         }
         _ => {}
     }
-    let include = section.optional("include", "Patterns of the only tables and columns to show.");
-    let exclude = section.optional("exclude", "Patterns of tables and columns never to show.");
     Role {
         name: name.unwrap_or_else(|| number.to_string()),
         callers: callers.unwrap_or_default(),
         claim: claim.zip(values).map(|(name, values)| Claim { name, values }),
-        visibilities: vec![Visibility {
-            include: include.unwrap_or_default(),
-            exclude: exclude.unwrap_or_default(),
-        }],
+        visibilities: vec![read_visibility(section)],
         tools: section.optional("tools", "The only ones of the endpoint's tools to offer."),
         instructions: section
             .optional("instructions", "Words for the model, in place of the endpoint's."),
     }
+}
+
+/// The patterns of a role, or of a whole endpoint.
+pub fn read_visibility(section: &mut Section<'_>) -> Visibility {
+    let include = section.optional("include", "Patterns of the only tables and columns to show.");
+    let exclude = section.optional("exclude", "Patterns of tables and columns never to show.");
+    Visibility { include: include.unwrap_or_default(), exclude: exclude.unwrap_or_default() }
 }

@@ -58,7 +58,7 @@ fn even_null<'de, D: Deserializer<'de>>(json: D) -> Result<Option<&'de RawValue>
 }
 
 /// Serde would fill a struct from an array too.
-fn from_object<'a, T: Deserialize<'a>>(json: &'a [u8]) -> Option<T> {
+pub(super) fn from_object<'a, T: Deserialize<'a>>(json: &'a [u8]) -> Option<T> {
     json.trim_ascii_start().starts_with(b"{").then(|| serde_json::from_slice(json).ok())?
 }
 
@@ -96,14 +96,16 @@ impl<'a> Envelope<'a> {
 
     /// The tool of a `tools/call`.
     pub fn tool(&self) -> Option<Cow<'a, str>> {
-        let name = self.known.name.as_ref().filter(|_| self.method() == Some(TOOLS_CALL))?;
-        Some(name.0.clone())
+        self.name_for(TOOLS_CALL)
     }
 
     /// The prompt of a `prompts/get`.
     pub fn prompt(&self) -> Option<Cow<'a, str>> {
-        let name = self.known.name.as_ref().filter(|_| self.method() == Some("prompts/get"))?;
-        Some(name.0.clone())
+        self.name_for("prompts/get")
+    }
+
+    fn name_for(&self, method: &str) -> Option<Cow<'a, str>> {
+        Some(self.known.name.as_ref().filter(|_| self.method() == Some(method))?.0.clone())
     }
 
     /// The URI of a request for a resource.
@@ -200,58 +202,4 @@ impl<'a> Envelope<'a> {
 /// Refuses a request whose message was not read.
 pub fn refusal(status: StatusCode, message: &str) -> Response<Bytes> {
     Envelope::default().error(status, INVALID_REQUEST, message)
-}
-
-/// The code and the message of a reply that is a JSON-RPC error.
-pub fn error_in(reply: &[u8]) -> Option<(i64, String)> {
-    #[derive(Deserialize)]
-    struct Reply {
-        error: Error,
-    }
-    #[derive(Deserialize)]
-    struct Error {
-        code: i64,
-        message: String,
-    }
-    from_object(reply).map(|Reply { error }| (error.code, error.message))
-}
-
-/// How a component answered.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum ReplyKind {
-    Ok,
-    /// A result with `isError`.
-    ToolError,
-    /// A JSON-RPC error.
-    Error,
-}
-
-impl ReplyKind {
-    /// There is none where the body is no JSON-RPC response.
-    pub fn of(reply: &[u8]) -> Option<Self> {
-        #[derive(Deserialize)]
-        struct Reply {
-            result: Option<Flagged>,
-            error: Option<serde::de::IgnoredAny>,
-        }
-        #[derive(Deserialize)]
-        struct Flagged {
-            #[serde(default, rename = "isError")]
-            is_error: bool,
-        }
-        // Serde checks the UTF-8 of only those strings that it keeps.
-        match from_object(std::str::from_utf8(reply).ok()?.as_bytes())? {
-            Reply { error: Some(_), .. } => Some(Self::Error),
-            Reply { result, .. } => Some(if result?.is_error { Self::ToolError } else { Self::Ok }),
-        }
-    }
-
-    /// For logs and metrics.
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Ok => "ok",
-            Self::ToolError => "tool_error",
-            Self::Error => "error",
-        }
-    }
 }

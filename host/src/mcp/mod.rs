@@ -4,11 +4,13 @@
 pub mod client;
 mod envelope;
 mod per_call;
+mod reply;
 #[cfg(feature = "cli")]
 mod subscriptions;
 
-pub use envelope::{Envelope, ReplyKind, error_in, refusal};
-pub use per_call::{id_in_reply, is_trace_header};
+pub use envelope::{Envelope, refusal};
+pub use per_call::is_trace_header;
+pub use reply::{ReplyKind, error_in, id_in_reply};
 #[cfg(feature = "cli")]
 pub use subscriptions::{RequestId, Subscriptions};
 

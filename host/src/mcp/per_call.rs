@@ -39,12 +39,6 @@ pub fn is_trace_header(name: &http::HeaderName) -> bool {
     matches!(name.as_str(), "traceparent" | "tracestate")
 }
 
-/// Where a reply has its id, if that is spelled as `id`.
-pub fn id_in_reply(reply: &[u8], id: &str) -> Option<Range<usize>> {
-    let found = super::Envelope::read(reply).id().filter(|found| found.get() == id)?;
-    Some(place_in(reply, found))
-}
-
 /// `value` must have been read from `json`.
 pub(super) fn place_in(json: &[u8], value: &RawValue) -> Range<usize> {
     let start = value.get().as_ptr().addr() - json.as_ptr().addr();
