@@ -2,7 +2,7 @@
 
 use crate::admin;
 use crate::config::component::Source;
-use crate::host::{Host, watch};
+use crate::host::{Host, token_files, watch};
 use crate::swap::{blocking, oci};
 use anyhow::Result;
 use std::collections::HashMap;
@@ -20,8 +20,8 @@ pub struct Supervisor {
 }
 
 impl Host {
-    /// Starts to follow the config's file and its components, and opens the admin listener if
-    /// the config has one.
+    /// Starts to follow the config's file, its tokens' files and its components, and opens the
+    /// admin listener if the config has one.
     pub async fn supervise(&self) -> Result<Supervisor> {
         let admin = admin::open(self).await?;
         let mut supervisor = self.supervise_files();
@@ -40,6 +40,7 @@ impl Host {
             folder.register_server().inspect_err(|error| tracing::info!("{error:#}"));
         let mut tasks = JoinSet::new();
         tasks.spawn(follow_files(self.clone()));
+        tasks.spawn(token_files::follow(self.clone()));
         tasks.spawn(poll_registries(self.clone()));
         Supervisor { tasks, _registration: registration.ok().flatten() }
     }

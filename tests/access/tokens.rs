@@ -1,6 +1,7 @@
 //! Anonymous callers, static tokens, CORS, rate limits and the log.
 
 use super::*;
+use crate::swap::{ADMIN, admin};
 
 const TRACEPARENT: &str = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01";
 
@@ -110,6 +111,30 @@ fn taking_away_the_last_token_closes_an_endpoint_and_does_not_open_it() {
     assert_eq!(ping(&server).status, 401);
     server.site.write("ivd.toml", format!("[[endpoint]]\n{}", two_tokens()));
     eventually("Alice's token to count again", || ping(&bearing(&server, ALICE)).status == 200);
+}
+
+#[test]
+fn a_token_in_a_file_follows_that_file_and_lapses_with_it() {
+    const NEXT: &str = "next-0123456789abcdef";
+    let tokens = two_tokens().replace(ALICE, "${file:alice}");
+    let site = Site::new().config(&ADMIN.replace("sesame", "${file:admin}"));
+    let site = site.config(&format!("[[endpoint]]\n{tokens}")).file("admin", "first");
+    let server = site.file("alice", format!("{ALICE}\n")).serve();
+    let statuses = || [ALICE, NEXT, BOB].map(|token| ping(&bearing(&server, token)).status);
+    let metrics = || admin(&server, "/metrics").send("GET", "").status;
+    assert_eq!((statuses(), metrics()), ([200, 401, 200], 401));
+
+    server.site.write("alice", NEXT);
+    eventually("the new token", || statuses() == [401, 200, 200]);
+    server.site.write("admin", "sesame");
+    eventually("the new admin token", || metrics() == 200);
+
+    std::fs::remove_file(server.site.path("alice")).unwrap();
+    logged(&server, &["the reload failed", "cannot read the file alice"]);
+    assert_eq!((statuses(), ping(&server).status), ([401, 401, 200], 401));
+    server.site.write("alice", ALICE);
+    eventually("the file to count again", || statuses() == [200, 401, 200]);
+    assert!(!server.process.log().contains("0123456789abcdef"));
 }
 
 #[test]

@@ -17,7 +17,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 const SHOP: &str = "CREATE TABLE customer (id INTEGER PRIMARY KEY, name TEXT)";
 const WATCHED: &str = "[component]\npath = 'tools.wasm'";
-const ADMIN: &str = "[admin]\nlisten = '127.0.0.1:0'\ntoken = 'sesame'";
+pub const ADMIN: &str = "[admin]\nlisten = '127.0.0.1:0'\ntoken = 'sesame'";
 
 /// The faulty guest, which compiles in a moment, with a digest of its own.
 fn variant(number: u8) -> Vec<u8> {
@@ -91,7 +91,7 @@ fn probe(server: &Server, path: &str) -> Endpoint {
     Endpoint::new(format!("{origin}{path}"))
 }
 
-fn admin(server: &Server, path: &str) -> Endpoint {
+pub fn admin(server: &Server, path: &str) -> Endpoint {
     probe(server, path).with_header("authorization", "Bearer sesame")
 }
 

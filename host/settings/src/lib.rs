@@ -6,11 +6,12 @@
 
 pub mod problems;
 pub mod reader;
+mod secret;
 pub mod setting;
 mod template;
 pub mod text_file;
 mod variables;
 
 pub use problems::ConfigError;
-pub use setting::Secret;
+pub use secret::Secret;
 pub use template::Template;

@@ -3,7 +3,6 @@
 use crate::variables;
 use bytesize::ByteSize;
 use serde_json::{Value, json};
-use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use toml::de::DeValue;
@@ -128,32 +127,5 @@ impl<T: Setting> Setting for Vec<T> {
             Some(items) => items.iter().map(|item| T::read(item.get_ref(), around)).collect(),
             None => Ok(vec![T::read(value, around)?]),
         }
-    }
-}
-
-/// A password or token. It has no `Display`, and its `Debug` shows nothing.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Secret(String);
-
-impl Secret {
-    pub fn new(text: impl Into<String>) -> Self {
-        Self(text.into())
-    }
-
-    pub fn expose(&self) -> &str {
-        &self.0
-    }
-}
-
-impl fmt::Debug for Secret {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str("***")
-    }
-}
-
-impl Setting for Secret {
-    fn read(value: &DeValue<'_>, around: &Surroundings<'_>) -> Result<Self, String> {
-        let text = String::read(value, around)?;
-        if text.is_empty() { Err("must not be empty".into()) } else { Ok(Self(text)) }
     }
 }

@@ -13,9 +13,7 @@ pub fn until_stopped(host: &Host) -> Result<impl Future<Output = ()> + use<>> {
     let host = host.clone();
     tokio::spawn(async move {
         while hangup.recv().await.is_some() {
-            if let Err(error) = host.reload().await {
-                tracing::error!(cause = format!("{error:#}"), "the reload failed");
-            }
+            host.reload_or_log().await;
         }
     });
     Ok(async move {

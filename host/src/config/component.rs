@@ -1,7 +1,5 @@
-//! `[component]`, an endpoint's `component`, and `[admin]`.
+//! `[component]`, and an endpoint's `component`.
 
-use super::http::Address;
-use ivd_settings::Secret;
 use ivd_settings::reader::Section;
 use ivd_settings::setting::{Setting, Surroundings};
 use minisign::PublicKey;
@@ -12,7 +10,6 @@ use std::time::Duration;
 use toml::de::DeValue;
 
 const OCI_SCHEME: &str = "oci://";
-const DEFAULT_ADMIN_ADDRESS: &str = "127.0.0.1:8788";
 
 /// Where a component or a plugin comes from.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -61,12 +58,6 @@ pub struct Rollback {
     pub probation: Duration,
     pub faults: u32,
     pub percent: u32,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Admin {
-    pub listen: Address,
-    pub token: Secret,
 }
 
 impl Default for Component {
@@ -137,16 +128,6 @@ fn read_keys(section: &mut Section<'_>) -> Option<Vec<PublicKey>> {
 pub fn read_for_endpoint(endpoint: &mut Section<'_>) -> Option<Source> {
     endpoint
         .optional("component", "A component's file or oci:// reference, for this endpoint alone.")
-}
-
-pub fn read_admin(root: &mut Section<'_>) -> Option<Admin> {
-    let about = "The listener for health, metrics and swaps. It is off without this table.";
-    root.table("admin", about, |section| {
-        let listen = section
-            .optional("listen", "Its address: HOST:PORT or unix:PATH. Default: 127.0.0.1:8788.");
-        let token = section.required("token", "The bearer token that its callers must send.")?;
-        Some(Admin { listen: listen.unwrap_or_else(|| DEFAULT_ADMIN_ADDRESS.into()), token })
-    })?
 }
 
 impl Setting for Source {

@@ -1,6 +1,7 @@
 //! The config file. Each section has a file here, and `reader` checks them all in one pass.
 
 pub(crate) mod access;
+pub(crate) mod admin;
 pub(crate) mod cache;
 pub(crate) mod component;
 pub(crate) mod database;
@@ -15,6 +16,7 @@ mod withdrawal;
 use anyhow::{Context, Result};
 use ivd_catalog::names::same;
 pub use ivd_settings::ConfigError;
+use ivd_settings::Secret;
 use ivd_settings::reader::{self, Section};
 use std::path::{Path, PathBuf};
 
@@ -36,7 +38,9 @@ pub struct Config {
     pub(crate) cache: cache::Cache,
     pub(crate) component: component::Component,
     pub(crate) plugins: plugin::Plugins,
-    pub(crate) admin: Option<component::Admin>,
+    pub(crate) admin: Option<admin::Admin>,
+    /// The tokens that `file` took from other files. One that is withdrawn stays, as it may be back.
+    pub(crate) tokens_from_files: Vec<Secret>,
     /// These two are there even where a mistake keeps a record, or MASTER, out of the above.
     record_names: Vec<String>,
     lists_master: bool,
@@ -88,7 +92,14 @@ impl Config {
         let mut config = None;
         let keep = |root: &mut Section<'_>| config = Some(Self::read(root, overrides));
         let problems = reader::read(&text, &name, folder, keep).err();
-        Ok((Self { file: absolute, ..config.context("the config was not read")? }, problems))
+        let config = config.context("the config was not read")?;
+        let tokens_from_files = config.tokens().filter(|it| it.is_from_file()).cloned().collect();
+        Ok((Self { file: absolute, tokens_from_files, ..config }, problems))
+    }
+
+    fn tokens(&self) -> impl Iterator<Item = &Secret> {
+        let of_callers = self.endpoints.iter().flat_map(|endpoint| &endpoint.access.tokens);
+        of_callers.map(|token| &token.value).chain(self.admin.iter().map(|admin| &admin.token))
     }
 
     /// The JSON Schema of a config file.
@@ -131,9 +142,10 @@ impl Config {
                 overrides.had_trusted_keys,
             ),
             plugins: plugin::Plugins::default(),
-            admin: component::read_admin(root),
+            admin: admin::read(root),
             databases,
             master,
+            tokens_from_files: Vec::new(),
             record_names: names,
             lists_master: root.has("master"),
             overrides,

@@ -3,6 +3,7 @@
 mod plugins;
 mod state;
 mod swaps;
+pub(crate) mod token_files;
 pub(crate) mod watch;
 
 use crate::Config;
@@ -87,6 +88,13 @@ impl Host {
             outcome.context("only the config is reloaded")
         })
         .await
+    }
+
+    /// For a reload that nobody waits for.
+    pub(crate) async fn reload_or_log(&self) {
+        if let Err(error) = self.reload().await {
+            tracing::error!(cause = format!("{error:#}"), "the reload failed");
+        }
     }
 
     /// Before it fails, it puts in service what the edit takes away.

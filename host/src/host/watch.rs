@@ -93,10 +93,8 @@ pub async fn run(host: Host) {
 
         let known = host.0.config_stamp.lock().clone();
         // An empty file is a valid config, but far more likely one that is about to be written.
-        if known.after_change(&config, CONFIG_QUIET).await.is_some_and(|it| it.has_content())
-            && let Err(error) = host.reload().await
-        {
-            tracing::error!(cause = format!("{error:#}"), "the reload failed");
+        if known.after_change(&config, CONFIG_QUIET).await.is_some_and(|it| it.has_content()) {
+            host.reload_or_log().await;
         }
 
         stamps.retain(|slot, _| components.iter().any(|(name, _)| name == slot));
