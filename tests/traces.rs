@@ -1,6 +1,8 @@
 //! Spans, as a collector gets them over OTLP.
 
+use crate::authoring::projects;
 use crate::support::*;
+use crate::swap::{ADMIN, admin};
 use axum::body::Bytes;
 use axum::http::HeaderMap;
 use opentelemetry_proto::tonic::collector::trace::v1::ExportTraceServiceRequest;
@@ -17,6 +19,7 @@ use std::sync::Arc;
 const ENDPOINT: &str = "OTEL_EXPORTER_OTLP_ENDPOINT";
 const CLIENT_SPAN: &str = "00f067aa0ba902b7";
 const SHOP: &str = "CREATE TABLE customer (id INTEGER PRIMARY KEY)";
+const ALWAYS_PROBED: &str = "max_age = 0\nmax_wait = '1m'";
 
 struct Collector {
     url: String,
@@ -62,6 +65,22 @@ impl Collector {
     fn call_in(&self, number: u8) -> Span {
         let is_call = |span: &Span| span.kind() == SpanKind::Server;
         self.trace(number).into_iter().find(is_call).unwrap_or_else(|| panic!("no trace {number}"))
+    }
+
+    /// The name and any outcome of each child of a trace's call, in the order of their names.
+    fn steps_in(&self, number: u8) -> Vec<String> {
+        let call = self.call_in(number);
+        assert_eq!(hex::encode(&call.parent_span_id), CLIENT_SPAN);
+        let children = self.trace(number).into_iter().filter(|it| it.span_id != call.span_id);
+        let mut steps: Vec<_> = children
+            .map(|span| {
+                assert_eq!(span.parent_span_id, call.span_id, "{}", span.name);
+                let outcome = text(&span.attributes, "ivd_mcp.outcome");
+                outcome.map_or(span.name.clone(), |outcome| format!("{}: {outcome}", span.name))
+            })
+            .collect();
+        steps.sort();
+        steps
     }
 }
 
@@ -120,6 +139,85 @@ fn a_call_is_a_span_of_the_clients_trace_from_its_header_or_its_meta() {
     let (headers, batch) = collector.received.lock()[0].clone();
     assert_eq!(headers["x-key"], "sesame");
     assert_eq!(text(&batch.resource.unwrap().attributes, "service.name"), Some("ivd-mcp"));
+}
+
+#[test]
+fn a_calls_waits_its_probe_and_its_load_are_in_the_clients_trace_and_in_the_metrics() {
+    let site = Site::new().config("drain_time = 0\n[cache]\nsnapshots = false").config(ADMIN);
+    let (collector, site) = (Collector::start(), site.sqlite("DB", SHOP).with(ALWAYS_PROBED));
+    let server = site.start(&mut collector.command(&site, &["serve"]));
+    server.describe("customer");
+    in_trace(&server, 1).describe("customer");
+    site.execute("DB", "CREATE TABLE sale (id INTEGER)");
+    in_trace(&server, 2).result("ivd__find_tables", json!({"question": "sale"}));
+    let page = admin(&server, "/metrics").send("GET", "").body;
+    stop(server);
+
+    assert_eq!(collector.steps_in(1), ["probe DB: unchanged", "wait catalog"]);
+    let kept = collector.call_in(1).attributes;
+    assert_eq!(text(&kept, "ivd_mcp.kept"), Some("true"));
+    assert_eq!(text(&kept, "ivd_mcp.tables"), Some("customer"));
+    assert_eq!(
+        collector.steps_in(2),
+        ["load DB: changed", "probe DB: changed", "wait catalog", "wait index"]
+    );
+    assert_has(
+        &page,
+        &[
+            r#"ivd_mcp_probes_total{database="DB",outcome="changed"} 2"#,
+            r#"ivd_mcp_loads_total{database="DB",outcome="changed"} 2"#,
+            r#"ivd_mcp_loads_total{database="DB",outcome="failed"} 0"#,
+            r#"ivd_mcp_load_duration_seconds_count{database="DB"} 2"#,
+            r#"ivd_mcp_probe_duration_seconds_bucket{le="+Inf",database="DB"} "#,
+        ],
+    );
+    for name in ["cpu_seconds_total", "resident_memory_bytes", "open_fds", "start_time_seconds"] {
+        let value = page.lines().find_map(|line| line.strip_prefix(&format!("process_{name} ")));
+        assert!(value.is_some_and(|it| it.parse::<f64>().unwrap() > 0.0), "{name} in {page}");
+    }
+}
+
+#[test]
+fn a_wait_in_the_queue_and_a_probe_that_fails_have_their_spans() {
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("postgres://reader:hunter2@{}/erp", silent.local_addr().unwrap());
+    let site = Site::new().config("drain_time = 0\n[limits]\nrequests = 1\ntime = '1m'");
+    let site = site.config(ADMIN).sqlite("DB", SHOP).record("SILENT", &url);
+    let (collector, site) = (Collector::start(), site.with("connect_timeout = '1m'"));
+    let server = site.start(&mut collector.command(&site, &["serve"]));
+    let (first, second) = (in_trace(&server, 1), in_trace(&server, 2));
+    std::thread::scope(|scope| {
+        scope.spawn(|| first.error(DESCRIBE, json!({"database": "SILENT", "table": "customer"})));
+        let connection = silent.accept().unwrap();
+        scope.spawn(|| second.send("POST", PING));
+        let page = || admin(&server, "/metrics").send("GET", "").body;
+        eventually("the queue", || page().contains(r#"queued{endpoint="/mcp"} 1"#));
+        drop((silent, connection));
+    });
+    stop(server);
+
+    assert_eq!(collector.steps_in(1), ["probe SILENT: failed", "wait catalog"]);
+    assert_eq!(collector.steps_in(2), ["wait queue"]);
+    let probe = collector.trace(1).into_iter().find(|it| it.name == "probe SILENT").unwrap();
+    assert_eq!(probe.status.unwrap().code(), StatusCode::Error);
+    assert!(!format!("{:?}", collector.spans()).contains("hunter2"));
+}
+
+#[test]
+fn what_a_plugin_reads_is_in_its_callers_trace() {
+    let site = Site::new().config("plugins = '.'").file("rust.wasm", &*projects::RUST);
+    let (collector, site) = (Collector::start(), site.sqlite("DB", SHOP).with(ALWAYS_PROBED));
+    let server = site.start(&mut collector.command(&site, &["serve"]));
+    let select = |it: &Endpoint| it.text("ivd__rust_select", json!({"table": "customer"}));
+    assert_eq!(select(&server), select(&in_trace(&server, 1)));
+    site.execute("DB", "CREATE TABLE sale (id INTEGER)");
+    in_trace(&server, 2).text("ivd__rust_select", json!({"table": "sale"}));
+    stop(server);
+
+    assert_eq!(collector.steps_in(2), ["load DB: changed", "probe DB: changed", "wait catalog"]);
+    for (trace, table) in [(1, "customer"), (2, "sale")] {
+        assert_eq!(text(&collector.call_in(trace).attributes, "ivd_mcp.tables"), Some(table));
+    }
 }
 
 #[test]

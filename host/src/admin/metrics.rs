@@ -4,11 +4,13 @@ use crate::Host;
 use crate::endpoint::meter::{BUCKETS, OUTCOMES, Series};
 use crate::host::State;
 use crate::registry::Record;
+use crate::registry::meter::{self, Meter, Step};
 use prometheus_client::collector::Collector;
 use prometheus_client::encoding::{DescriptorEncoder, EncodeMetric, NoLabelSet, text};
 use prometheus_client::metrics::MetricType;
 use prometheus_client::metrics::counter::ConstCounter;
 use prometheus_client::metrics::gauge::ConstGauge;
+use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::Registry;
 use std::fmt;
 use std::sync::Arc;
@@ -17,13 +19,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 pub const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 type Labels = Vec<(&'static str, String)>;
+type Samples<Metric> = Vec<(Labels, Metric)>;
 
 /// One metric, as it stood at the scrape.
 #[derive(Debug)]
 struct Family<Metric> {
     name: &'static str,
     help: &'static str,
-    samples: Vec<(Labels, Metric)>,
+    samples: Samples<Metric>,
 }
 
 #[derive(Debug)]
@@ -39,6 +42,7 @@ pub fn render(host: &Host) -> anyhow::Result<String> {
     let mut page = Page(registry.sub_registry_with_prefix("ivd_mcp"));
     page.calls(&state);
     page.changes(host, &state);
+    page.plugins(host);
     page.databases(&state.registry.known());
     #[cfg(unix)]
     super::process::register(registry.sub_registry_with_prefix("process"));
@@ -104,8 +108,19 @@ impl Page<'_> {
         self.add("component_in_service", "The component that answers an endpoint.", components);
     }
 
+    fn plugins(&mut self, host: &Host) {
+        let in_service = host.plugins().plugins.into_iter().filter_map(|it| {
+            Some((vec![("plugin", it.name), ("component", it.plugin?)], ConstGauge::new(1_i64)))
+        });
+        self.add("plugin_in_service", "The version of a plugin that answers.", in_service);
+        let faults = host.journal().plugin_faults.lock().clone().into_iter();
+        let faults = faults.map(|((plugin, fault), count)| {
+            (labels([("plugin", plugin.as_str()), ("fault", fault)]), ConstCounter::new(count))
+        });
+        self.add("plugin_faults", "Faults of a plugin.", faults);
+    }
+
     fn databases(&mut self, records: &[Arc<Record>]) {
-        let name = |record: &Record| labels([("database", record.config().name.as_str())]);
         let connected =
             records.iter().map(|it| (name(it), ConstGauge::new(i64::from(it.is_connected()))));
         self.add("database_connected", "1 while the host has a connection to it.", connected);
@@ -113,7 +128,34 @@ impl Page<'_> {
             Some((name(record), ConstGauge::new(record.snapshot_age()?.as_secs_f64())))
         });
         self.add("snapshot_age_seconds", "Since its snapshot was last known to be right.", ages);
+
+        let (probes, seconds) = steps(records, |meter| &meter.probes);
+        self.add("probes", "Looks at whether a catalog has changed.", probes);
+        self.add("probe_duration_seconds", "How long those took, with any login.", seconds);
+        let (loads, seconds) = steps(records, |meter| &meter.loads);
+        self.add("loads", "Readings of a catalog.", loads);
+        self.add("load_duration_seconds", "How long those took.", seconds);
     }
+}
+
+/// The counts and the times of one step. Most of a large registry may never have had it.
+fn steps(
+    records: &[Arc<Record>],
+    of: fn(&Meter) -> &Step,
+) -> (Samples<ConstCounter>, Samples<Histogram>) {
+    let (mut counts, mut times) = (Vec::new(), Vec::new());
+    for record in records.iter().filter(|record| of(&record.meter).has_run()) {
+        let step = of(&record.meter);
+        for (outcome, count) in meter::OUTCOMES.into_iter().zip(&step.outcomes) {
+            counts.push(([name(record), labels([("outcome", outcome)])].concat(), counter(count)));
+        }
+        times.push((name(record), step.seconds.clone()));
+    }
+    (counts, times)
+}
+
+fn name(record: &Record) -> Labels {
+    labels([("database", record.config().name.as_str())])
 }
 
 fn labels<'a>(pairs: impl IntoIterator<Item = (&'static str, &'a str)>) -> Labels {

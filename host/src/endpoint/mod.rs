@@ -126,6 +126,7 @@ impl Endpoint {
             matches!(outcome, CallOutcome::Answered(ReplyKind::Ok | ReplyKind::ToolError))
                 && !response.body().is_empty();
         self.meter.count((envelope.method(), tool.as_deref()), outcome, has_result, took);
+        let digest = component.as_ref().and_then(|digest| digest.to_str().ok());
         tracing::info!(
             target: "ivd_mcp::call",
             caller,
@@ -138,7 +139,7 @@ impl Endpoint {
             us = took.as_micros() as u64,
             outcome = outcome.label(),
             kept = was_kept.then_some(true),
-            component = component.as_ref().and_then(|digest| digest.to_str().ok()),
+            component = digest,
             traceparent = traceparent(message, &envelope).as_deref().map(clip),
             "call",
         );
@@ -146,7 +147,8 @@ impl Endpoint {
             ("ivd_mcp.outcome", Some(outcome.label())),
             ("ivd_mcp.database", database.as_deref()),
             ("ivd_mcp.tables", tables.as_deref()),
-            ("ivd_mcp.component", component.as_ref().and_then(|digest| digest.to_str().ok())),
+            ("ivd_mcp.kept", was_kept.then_some("true")),
+            ("ivd_mcp.component", digest),
         ]);
         let (mut head, body) = response.into_parts();
         head.headers.extend(component.map(|digest| (COMPONENT_HEADER, digest)));
@@ -174,9 +176,10 @@ fn overloaded(envelope: &Envelope<'_>) -> Response<Bytes> {
     response
 }
 
+/// The message's own wins, as it does for the call's span.
 fn traceparent<'a>(message: &'a Message, envelope: &Envelope<'a>) -> Option<Cow<'a, str>> {
     let header = message.headers.get("traceparent").and_then(|value| value.to_str().ok());
-    header.map(Cow::Borrowed).or_else(|| envelope.traceparent())
+    envelope.traceparent().or(header.map(Cow::Borrowed))
 }
 
 fn clip(text: &str) -> &str {

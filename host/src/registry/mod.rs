@@ -4,6 +4,7 @@ mod budget;
 mod listing;
 mod login;
 mod master;
+pub mod meter;
 mod narrowing;
 mod record;
 mod revalidation;

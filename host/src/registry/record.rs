@@ -2,6 +2,7 @@
 
 use super::budget::{Budget, Holder, Holding};
 use super::login::LoginCheck;
+use super::meter::Meter;
 use super::revalidation::{Attempt, BRIEF_WAIT, Revalidation, blocking};
 use super::source::{Revalidated, Source};
 use super::state::{Held, Opened, State, still_loading};
@@ -28,6 +29,7 @@ pub struct Record {
     waiting: Semaphore,
     state: Mutex<State>,
     login: LoginCheck,
+    pub meter: Arc<Meter>,
 }
 
 /// What a listing says of a database that has not failed.
@@ -45,6 +47,7 @@ impl Record {
             config,
             budget: Arc::clone(budget),
             connected: source.connected(),
+            meter: Arc::clone(&source.meter),
             source: Mutex::new(source),
             waiting: Semaphore::new(MAX_WAITING),
             state: Mutex::default(),
@@ -85,6 +88,7 @@ impl Record {
                 }
                 self.revalidate(&mut state)
             };
+            let _waiting = crate::telemetry::wait("catalog");
             // Counted from its start, so that a stuck revalidation does not stall every caller.
             let wait = deadline.min(running.started.min(arrived) + options.max_wait);
             if timeout_at(wait, running.done.clone()).await.is_err() {

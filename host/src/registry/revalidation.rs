@@ -1,6 +1,7 @@
 //! A look at a database, which any number of callers share.
 
 use crate::config::database::Options;
+use crate::telemetry::{blocking_in_trace, in_trace};
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared};
 use ivd_databases::engines::{DatabaseError, Result};
@@ -29,7 +30,7 @@ impl Revalidation {
         work: impl FnOnce(Instant) -> Work,
     ) -> Self {
         let started = Instant::now();
-        Self { started, done: tokio::spawn(work(started)).map(drop).boxed().shared() }
+        Self { started, done: tokio::spawn(in_trace(work(started))).map(drop).boxed().shared() }
     }
 }
 
@@ -38,7 +39,7 @@ pub async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
     let crashed = |_| Err(DatabaseError::Unreachable("its driver crashed; see the log".into()));
-    tokio::task::spawn_blocking(work).await.unwrap_or_else(crashed)
+    tokio::task::spawn_blocking(blocking_in_trace(work)).await.unwrap_or_else(crashed)
 }
 
 /// A revalidation that has ended.

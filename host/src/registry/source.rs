@@ -1,5 +1,6 @@
 //! Where a record's snapshots come from: the disk and the database. All of it blocks.
 
+use super::meter::Meter;
 use crate::cache::{Cache, Shelf};
 use crate::config::database::Database;
 use ivd_catalog::Snapshot;
@@ -17,6 +18,7 @@ pub struct Source {
     config: Arc<Database>,
     loader: Loader,
     cache: Arc<Cache>,
+    pub meter: Arc<Meter>,
     /// The snapshot that the loader's probes speak of.
     probed: Weak<Snapshot>,
     /// When the shelf was last written, and with which revision of the loader.
@@ -32,7 +34,7 @@ pub struct Revalidated {
 impl Source {
     pub fn new(config: Arc<Database>, cache: Arc<Cache>) -> Self {
         let loader = Loader::new(Arc::clone(&config));
-        Self { config, loader, cache, probed: Weak::new(), saved: None }
+        Self { config, loader, cache, meter: Arc::default(), probed: Weak::new(), saved: None }
     }
 
     pub fn connected(&self) -> Arc<AtomicBool> {
@@ -93,12 +95,14 @@ impl Source {
             let nothing = || DatabaseError::Busy("its catalog was not loaded; try again".into());
             Ok(Revalidated { snapshot: last.ok_or_else(nothing)?, overhead })
         };
-        let Some(change) = self.loader.probe()? else { return unchanged(last, Duration::ZERO) };
+        let change = self.meter.probes.run(&self.config.name, || self.loader.probe())?;
+        let Some(change) = change else { return unchanged(last, Duration::ZERO) };
 
         let queued = Instant::now();
         let _turn = Handle::current().block_on(self.cache.turns().take());
         let waited = queued.elapsed();
-        let loaded = self.loader.load(change, last.as_ref().map(|last| &***last))?;
+        let load = || self.loader.load(change, last.as_ref().map(|last| &***last));
+        let loaded = self.meter.loads.run(&self.config.name, load)?;
         let Some(loaded) = loaded else { return unchanged(last, waited) };
         announce(&self.config.name, &loaded, start.elapsed() - waited);
 

@@ -12,7 +12,7 @@ use opentelemetry::{InstrumentationScope, Key, KeyValue};
 use opentelemetry_otlp::SpanExporter;
 use opentelemetry_sdk::Resource;
 use opentelemetry_sdk::trace::{SdkTracer, SdkTracerProvider};
-pub use span::{note, wait};
+pub use span::{blocking_in_trace, in_trace, note, on_database, wait};
 use std::sync::OnceLock;
 
 const NAME: &str = env!("CARGO_PKG_NAME");

@@ -138,6 +138,7 @@ impl Role for Answering {
             Part::Component { .. } | Part::Toolkit => (&self.environment.limits, "component"),
         };
         let blobs = self.preparer.blobs(catalog, limits);
+        let _waiting = blobs.peek().is_none().then(|| crate::telemetry::wait("index"));
         Ok(match timeout_at(self.deadline, blobs).await {
             Ok(blobs) => blobs
                 .map_err(|fault| format!("The catalog could not be indexed: the {owner} {fault}.")),

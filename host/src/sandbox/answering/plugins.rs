@@ -146,7 +146,7 @@ impl Host for Guest<Answering> {
         // A task of its own, so that its processor time is not charged to the component. The set
         // ends it if the request is dropped.
         let mut task = JoinSet::new();
-        task.spawn((tool.call)(call));
+        task.spawn(crate::telemetry::in_trace((tool.call)(call)));
         Ok(match task.join_next().await {
             Some(Ok(Ok(result))) => result.map_err(Failure::Refused),
             Some(Ok(Err(fault))) => Err(Failure::Fault(fault)),
