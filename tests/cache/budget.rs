@@ -32,6 +32,21 @@ fn listing_loads_nothing_and_tells_not_loaded_from_not_connecting() {
 }
 
 #[test]
+fn a_first_database_that_is_silent_does_not_have_all_others_loaded() {
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("postgres://user@{}/db", silent.local_addr().unwrap());
+    let site = own_cache().record("SILENT", &url).with("max_wait = '10ms'\nconnect_timeout = '1s'");
+    site.execute("A", "CREATE TABLE item (id)");
+    let server =
+        (0..30).fold(site, |site, at| site.record(&format!("A{at}"), "sqlite:A.db")).serve();
+    eventually("the next to answer", || {
+        server.call(DESCRIBE, json!({"table": "item"})).to_string().contains("COLUMN_NAME")
+    });
+    let loaded = pick(&server.result(LIST, json!({}))["databases"], &["loaded"]);
+    assert_eq!(loaded[18..], ["false"; 13]);
+}
+
+#[test]
 fn copies_of_one_schema_share_their_snapshot_and_index() {
     let site = own_cache().sqlite("A", &large_schema()).sqlite("B", &large_schema());
     let server = start(&site);

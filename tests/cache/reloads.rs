@@ -23,6 +23,21 @@ fn a_new_snapshot_serves_only_once_its_narrowed_copy_and_indexes_are_ready() {
 }
 
 #[test]
+fn a_call_shortly_before_max_age_starts_a_revalidation_and_does_not_wait_for_it() {
+    let site = own_cache().sqlite("DB", "CREATE TABLE step_0 (id)");
+    let (server, mut seen) = (site.with("max_age = '1s'\nmax_wait = '100s'").serve(), 0);
+    eventually("a load that the last call did not wait for", || {
+        if server.describe(&format!("step_{seen}"))["found"] == true {
+            seen += 1;
+            server.site.execute("DB", &format!("CREATE TABLE step_{seen} (id)"));
+            return false;
+        }
+        std::thread::sleep(Duration::from_millis(100));
+        count(&server, LOADED) > seen
+    });
+}
+
+#[test]
 fn a_catalog_that_nobody_searches_is_never_indexed() {
     let site = own_cache().sqlite("DB", "CREATE TABLE item (id)");
     let server = site.with("max_age = '0s'\nmax_wait = '100s'").serve();

@@ -82,3 +82,15 @@ fn a_url_in_a_file_may_come_to_name_another_database() {
     server.site.write("url", new.url());
     assert_eq!(column_names(&server, "item"), ["new_id"]);
 }
+
+#[test]
+fn the_last_snapshot_of_one_database_never_stands_in_for_another() {
+    let site = site("${file:url}").with("serve_stale = true").file("url", "sqlite:old.db");
+    site.execute("old", "CREATE TABLE item (old_id)");
+    let server = site.serve();
+    assert_eq!(column_names(&server, "item"), ["old_id"]);
+    server.site.write("url", "sqlite:new.db");
+    assert_has(server.error(DESCRIBE, json!({"table": "item"})).1, &["new.db does not exist"]);
+    server.site.execute("new", "CREATE TABLE item (new_id)");
+    assert_eq!(column_names(&server, "item"), ["new_id"]);
+}

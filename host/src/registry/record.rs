@@ -84,6 +84,9 @@ impl Record {
                 let mut state = self.state.lock();
                 state.used = state.used.max(is_use.then_some(arrived));
                 if state.holds(options, arrived) {
+                    if is_use && state.last.as_ref().is_some_and(|it| it.is_due(options, arrived)) {
+                        self.revalidate(&mut state);
+                    }
                     return state.outcome(options);
                 }
                 self.revalidate(&mut state)
@@ -212,18 +215,26 @@ impl Record {
         let (is_first_load, record) = (self.snapshot().is_none(), Arc::clone(&self));
         let outcome = blocking(move || record.read()).await;
         let mut attempt = Attempt::ended(started, &outcome, is_first_load);
-        if let Ok(Revalidated { snapshot, overhead }) = &outcome {
+        if let Ok(Revalidated { snapshot, overhead, .. }) = &outcome {
             attempt = attempt.less(*overhead);
             // The last one serves until the new one has all that callers use of it.
             if let Some(last) = self.snapshot().filter(|last| !Arc::ptr_eq(last, snapshot)) {
                 cache::follow(&last, snapshot, &self.config.name.as_str().into()).await;
             }
         }
+        let is_unsaved = outcome.as_ref().is_ok_and(|it| it.is_unsaved);
         self.finish(attempt, outcome.map(|it| it.snapshot));
+        if is_unsaved {
+            tokio::task::spawn_blocking(move || self.source.lock().save_time());
+        }
     }
 
     fn read(&self) -> Result<Revalidated> {
         let mut source = self.source.lock();
+        if source.has_moved() {
+            let mut state = self.state.lock();
+            (state.held, state.last) = (None, None);
+        }
         if self.snapshot().is_none()
             && let Some((snapshot, age)) = source.restore()
         {

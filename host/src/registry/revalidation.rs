@@ -9,9 +9,13 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 /// By default what was read is trusted this long, or for `COST_FACTOR` times what its revalidation
-/// took, so that we keep the database busy for a tenth of the time at most.
+/// took, so that we keep the database busy for little of the time.
 const MIN_DEFAULT_AGE: Duration = Duration::from_secs(2);
 const COST_FACTOR: u32 = 10;
+
+/// A call after this part of that time starts the next revalidation, and does not wait for it. So
+/// under steady load nobody waits for a probe, which on a large catalog takes a tenth of a second.
+const DUE_AFTER: f64 = 0.75;
 
 /// A caller that can do without a database retries it this often, and waits this long for it.
 pub const RETRY_INTERVAL: Duration = Duration::from_secs(1);
@@ -64,13 +68,21 @@ impl Attempt {
 
     /// Whether it still speaks for a caller who came at `arrived`.
     pub fn holds(&self, options: &Options, arrived: Instant) -> bool {
+        self.began + self.max_age(options) >= arrived
+    }
+
+    /// Whether it will soon hold no longer.
+    pub fn is_due(&self, options: &Options, arrived: Instant) -> bool {
+        self.began + self.max_age(options).mul_f64(DUE_AFTER) < arrived
+    }
+
+    fn max_age(&self, options: &Options) -> Duration {
         let cost = if self.is_first_load { Duration::ZERO } else { self.took };
-        let max_age = match self.failure {
+        match self.failure {
             // The database may be back, and only a new try tells.
             Some(_) => Duration::ZERO,
             None => options.max_age.unwrap_or(MIN_DEFAULT_AGE.max(cost * COST_FACTOR)),
-        };
-        self.began + max_age >= arrived
+        }
     }
 
     /// Whether it failed too lately to try again for a caller that can do without.

@@ -22,6 +22,9 @@ use tokio::time::{Instant, timeout};
 /// When no record connects, the error gives the causes of this many.
 const MAX_FAILURES_TOLD: usize = 5;
 
+/// Records that are tried beside one that is slow to connect. Each costs a login and a load.
+const MAX_TRIED_AHEAD: usize = 16;
+
 pub struct Scope {
     pub registry: Arc<Registry>,
     endpoint: Arc<Endpoint>,
@@ -178,7 +181,7 @@ impl Scope {
                 Err(_) => {
                     // Should this one be dead, the timeouts of the next ones run beside its own.
                     if !record.is_connected() {
-                        records[at + 1..].iter().for_each(Record::warm);
+                        records[at + 1..].iter().take(MAX_TRIED_AHEAD).for_each(Record::warm);
                     }
                     attempt.await
                 }

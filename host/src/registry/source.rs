@@ -23,22 +23,33 @@ pub struct Source {
     probed: Weak<Snapshot>,
     /// When the shelf was last written, and with which revision of the loader.
     saved: Option<(Instant, u64)>,
+    /// When `probed` was last right, where the shelf has yet to be told.
+    unsaved: Option<(Shelf, SystemTime)>,
 }
 
 pub struct Revalidated {
     pub snapshot: Arc<Snapshot>,
     /// The time that went to waiting for a turn and to the disk, and so cost the database nothing.
     pub overhead: Duration,
+    /// Whether [`Source::save_time`] has something to do.
+    pub is_unsaved: bool,
 }
 
 impl Source {
     pub fn new(config: Arc<Database>, cache: Arc<Cache>) -> Self {
         let loader = Loader::new(Arc::clone(&config));
-        Self { config, loader, cache, meter: Arc::default(), probed: Weak::new(), saved: None }
+        let (meter, probed) = (Arc::default(), Weak::new());
+        Self { config, loader, cache, meter, probed, saved: None, unsaved: None }
     }
 
     pub fn connected(&self) -> Arc<AtomicBool> {
         self.loader.connection().connected()
+    }
+
+    /// Whether the URL's file has come to name another database or login, so that the last
+    /// snapshot is not even an old one of this.
+    pub fn has_moved(&mut self) -> bool {
+        self.loader.has_moved()
     }
 
     /// The last snapshot on disk, with its age unless it is withheld or the clock was set back.
@@ -55,16 +66,29 @@ impl Source {
     /// Gives `last` if that is still right, and else a new snapshot.
     pub fn revalidate(&mut self, last: Option<Arc<Snapshot>>) -> Result<Revalidated> {
         let began = SystemTime::now();
+        self.unsaved = None;
         let last = last.filter(|last| self.probed.as_ptr() == Arc::as_ptr(last));
         if last.is_none() {
             self.loader.forget();
         }
         let outcome = self.probe_and_load(last);
         let mut revalidated = outcome.inspect_err(|error| self.note_refusal(error))?;
-        let start = Instant::now();
-        self.save(&revalidated.snapshot, began);
+        let (start, revision) = (Instant::now(), self.loader.revision());
+        match self.saved.filter(|(_, saved)| *saved == revision) {
+            None => self.save(&self.shelf(), &revalidated.snapshot, began, true),
+            Some((at, _)) if at.elapsed() < SAVE_INTERVAL => {}
+            Some(_) => self.unsaved = Some((self.shelf(), began)),
+        }
         revalidated.overhead += start.elapsed();
-        Ok(revalidated)
+        Ok(Revalidated { is_unsaved: self.unsaved.is_some(), ..revalidated })
+    }
+
+    /// Writes down the time of a revalidation that found nothing new. No caller need wait for that.
+    pub fn save_time(&mut self) {
+        if let Some(((shelf, verified), snapshot)) = self.unsaved.take().zip(self.probed.upgrade())
+        {
+            self.save(&shelf, &snapshot, verified, false);
+        }
     }
 
     /// Logs in, and reads nothing.
@@ -93,7 +117,7 @@ impl Source {
         let start = Instant::now();
         let unchanged = |last: Option<Arc<Snapshot>>, overhead| {
             let nothing = || DatabaseError::Busy("its catalog was not loaded; try again".into());
-            Ok(Revalidated { snapshot: last.ok_or_else(nothing)?, overhead })
+            Ok(Revalidated { snapshot: last.ok_or_else(nothing)?, overhead, is_unsaved: false })
         };
         let change = self.meter.probes.run(&self.config.name, || self.loader.probe())?;
         let Some(change) = change else { return unchanged(last, Duration::ZERO) };
@@ -110,24 +134,18 @@ impl Source {
         self.probed = Weak::new();
         let snapshot = self.cache.share(loaded.snapshot);
         (self.probed, self.saved) = (Arc::downgrade(&snapshot), None);
-        Ok(Revalidated { snapshot, overhead: waited + built.elapsed() })
+        Ok(Revalidated { snapshot, overhead: waited + built.elapsed(), is_unsaved: false })
     }
 
-    fn save(&mut self, snapshot: &Snapshot, verified: SystemTime) {
-        let revision = self.loader.revision();
-        let current = self.saved.filter(|(_, saved)| *saved == revision);
-        if current.is_some_and(|(at, _)| at.elapsed() < SAVE_INTERVAL) {
-            return;
-        }
-        let is_saved =
-            self.shelf().save(snapshot, verified, current.is_none(), || self.loader.save());
-        self.saved = is_saved.then(|| (Instant::now(), revision));
+    fn save(&mut self, shelf: &Shelf, snapshot: &Snapshot, verified: SystemTime, is_new: bool) {
+        let is_saved = shelf.save(snapshot, verified, is_new, || self.loader.save());
+        self.saved = is_saved.then(|| (Instant::now(), self.loader.revision()));
     }
 
     fn note_refusal(&mut self, error: &DatabaseError) {
         if matches!(error, DatabaseError::Refused(_)) {
             self.shelf().withhold();
-            self.saved = None;
+            (self.saved, self.unsaved) = (None, None);
         }
     }
 }

@@ -14,6 +14,7 @@ pub struct LazyConnection {
     memory: Option<String>,
     /// Why the files that the URL is made from are of no use now.
     url_problem: Option<String>,
+    has_moved: bool,
     connected: Arc<AtomicBool>,
 }
 
@@ -27,6 +28,7 @@ impl LazyConnection {
             connection: None,
             memory: None,
             url_problem: None,
+            has_moved: false,
             connected: Arc::default(),
         }
     }
@@ -81,6 +83,11 @@ impl LazyConnection {
         (self.connection, self.memory) = (None, memory);
     }
 
+    pub(super) fn has_moved(&mut self) -> bool {
+        self.follow_url();
+        std::mem::take(&mut self.has_moved)
+    }
+
     /// Reads the URL's files again. A new password waits for the next login, since a file often
     /// gets it before the server does.
     fn follow_url(&mut self) {
@@ -91,6 +98,8 @@ impl LazyConnection {
                     tracing::info!(target: LOG, %url, "the URL's file has changed");
                     if url.identity() != self.target.url.identity() {
                         self.recall(None);
+                        self.connected.store(false, Ordering::Relaxed);
+                        self.has_moved = true;
                     }
                     self.target.url = url;
                 }

@@ -76,6 +76,11 @@ impl Loader {
         &self.connection
     }
 
+    /// Whether the URL's files have come to name another database or login since this last asked.
+    pub fn has_moved(&mut self) -> bool {
+        self.connection.has_moved()
+    }
+
     /// Logs in, and loads nothing.
     pub fn ping(&mut self) -> Result<()> {
         self.connection.ping()
