@@ -3,7 +3,6 @@
 use super::*;
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
 
 const CANNOT_KEEP: &str = "cannot keep snapshots on disk";
 
@@ -139,15 +138,16 @@ fn in_a_shared_folder_nothing_is_trusted_that_another_user_could_have_put_there(
 
 #[test]
 fn a_process_that_is_killed_during_a_write_leaves_the_last_snapshot_whole() {
-    let site = site();
+    // Reading so small a snapshot writes no copy of it.
+    let site = own_cache().sqlite("DB", "CREATE TABLE item (id)");
     answered(&mut find_item(&site));
-    site.execute("DB", "ALTER TABLE item ADD price");
+    site.execute("DB", &format!("DROP TABLE item; {} ALTER TABLE item ADD price", large_schema()));
     // Like `kill -9`, this signal runs no code of ours, and it is sure to come within the write.
     let killed = after("ulimit -c 0; ulimit -f 16", &find_item(&site)).output().unwrap();
     assert_eq!(killed.status.code(), None, "{killed:?}");
     let is_draft = |file: &PathBuf| file.extension().is_none();
     let draft = files(&site, "").into_iter().find(is_draft).unwrap();
-    fs::File::open(&draft).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    age(&draft, 2);
 
     let ran = answered(&mut site.command(&["call", DESCRIBE, "table=item", "--log", "info"]));
     assert_has(&ran.stdout, &["price"]);

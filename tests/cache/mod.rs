@@ -7,8 +7,9 @@ mod starts;
 
 use crate::support::*;
 use ivd_testbed::generated;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::{Duration, SystemTime};
 
 const FIND: &str = "ivd__find_tables";
 const LOADED: &str = "loaded the catalog";
@@ -49,6 +50,12 @@ fn answered(command: &mut Command) -> Ran {
 /// Whether it had neither to load nor to index.
 fn was_cached(ran: &Ran) -> bool {
     !ran.stderr.contains(LOADED) && !ran.stderr.contains(INDEXED)
+}
+
+/// Makes it look as if the file was last used this many minutes ago.
+fn age(file: &Path, minutes: u64) {
+    let then = SystemTime::now() - Duration::from_secs(minutes * 60);
+    std::fs::File::open(file).unwrap().set_modified(then).unwrap();
 }
 
 fn entries(folder: PathBuf) -> Vec<PathBuf> {

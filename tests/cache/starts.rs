@@ -58,6 +58,40 @@ fn what_was_edited_between_two_starts_shows_in_the_second() {
 }
 
 #[test]
+fn no_role_finds_on_disk_what_only_another_may_see_or_what_it_once_saw() {
+    let roles = "[[endpoint]]
+        token = [{name = 'a', value = '0123456789abcdef0123'}, {name = 'b', value = 'abcdef01234567890123'}]
+        role = [{name = 'wide', callers = 'a', exclude = 'unused'}, {name = 'narrow', callers = 'b', exclude = ['zq*', 'item.zq*']}]";
+    let schema = "CREATE TABLE item (id INTEGER PRIMARY KEY, zq_price);
+                  CREATE TABLE zq_item_cost (item_id REFERENCES item)";
+    let site = own_cache().config(roles).sqlite("DB", schema);
+    let sees_marks = |role: &str| {
+        let found = answered(find_item(&site).args(["--role", role]));
+        let described =
+            answered(&mut site.command(&["call", DESCRIBE, "table=item", "--role", role]));
+        ([&found, &described].map(|it| it.stdout.contains("zq_")), was_cached(&found))
+    };
+    for is_second_round in [false, true] {
+        assert_eq!(sees_marks("wide"), ([true; 2], is_second_round));
+        assert_eq!(sees_marks("narrow"), ([false; 2], is_second_round));
+    }
+    let config = std::fs::read_to_string(site.path("ivd.toml")).unwrap();
+    site.write("ivd.toml", config.replace("'unused'", "['item.zq_price', 'zq_item_cost']"));
+    assert_eq!(sees_marks("wide").0, [false; 2]);
+}
+
+#[test]
+fn a_server_keeps_the_age_on_disk_up_to_date() {
+    let site = own_cache().sqlite("DB", "CREATE TABLE item (id)").with(kit::ALWAYS_FRESH);
+    let server = site.serve();
+    server.describe("item");
+    let head = || std::fs::read(&files(&server.site, ".head")[0]).unwrap();
+    let first = head();
+    eventually("a later time", || server.describe("item")["found"] == true && head() != first);
+    assert_eq!(count(&server, LOADED), 1);
+}
+
+#[test]
 fn an_outage_is_served_with_its_true_age_but_never_to_a_refused_login() {
     let database = POSTGRES.start(None).unwrap().new_database().unwrap();
     run(
@@ -78,7 +112,7 @@ fn an_outage_is_served_with_its_true_age_but_never_to_a_refused_login() {
     assert_nothing(call("reader:wrong-one", "true"));
 
     database.server.kill();
-    std::thread::sleep(std::time::Duration::from_secs(2));
+    std::thread::sleep(Duration::from_secs(2));
     let stale = call("owner:owner-secret", "true").stdout;
     let age = stale.split_once(" s old").unwrap().0.rsplit(' ').next().unwrap();
     assert!((2..=before.elapsed().as_secs() + 1).contains(&age.parse().unwrap()), "{stale}");
@@ -128,6 +162,19 @@ fn a_key_turns_it_off() {
     answered(&mut find_item(&site));
     assert_has(answered(&mut find_item(&site)).stderr, &[LOADED, INDEXED]);
     assert!(!site.path("cache").exists());
+}
+
+#[test]
+fn files_that_were_not_used_for_a_month_go_at_the_next_write() {
+    let site = own_cache().sqlite("DB", "CREATE TABLE item (id)");
+    answered(&mut find_item(&site));
+    let old = files(&site, "");
+    let site = site.sqlite("A", "CREATE TABLE item (a)").sqlite("B", "CREATE TABLE item (b)");
+    for (database, days, left) in [("A", 29, old.len()), ("B", 31, 0)] {
+        old.iter().for_each(|file| age(file, days * 24 * 60));
+        answered(find_item(&site).arg(format!("database={database}")));
+        assert_eq!(old.iter().filter(|file| file.exists()).count(), left);
+    }
 }
 
 #[test]

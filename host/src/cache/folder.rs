@@ -15,10 +15,18 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(60);
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(60);
 /// What even the smallest file takes of a disk.
 const MIN_FILE_BYTES: u64 = 4096;
+/// A count of the folder looks at each. A thousand databases need some four thousand.
+const MAX_FILES: u64 = 16_384;
+/// What other processes write shows only in the next count.
+const RECOUNT_AFTER: Duration = Duration::from_secs(60);
+/// The schemas of databases that are gone, and the files of earlier builds, do not stay for ever.
+const EXPIRES_AFTER: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 pub struct Folder {
     path: PathBuf,
     max_bytes: u64,
+    /// The bytes that are left, and when the folder was last counted.
+    room: Mutex<Option<(u64, Instant)>>,
     last_failure: Mutex<Option<Instant>>,
 }
 
@@ -27,7 +35,7 @@ impl Folder {
     pub fn open(cache: &Path, max_bytes: u64) -> Option<Self> {
         let path = cache.join(private::folder_name());
         private::create_folder(&path).inspect_err(|error| warn(&path, error)).ok()?;
-        Some(Self { path, max_bytes, last_failure: Mutex::default() })
+        Some(Self { path, max_bytes, room: Mutex::default(), last_failure: Mutex::default() })
     }
 
     /// A file that is damaged or foreign is removed.
@@ -58,7 +66,8 @@ impl Folder {
     pub fn write(&self, name: &str, content: &[u8]) -> bool {
         let is_paused =
             self.last_failure.lock().is_some_and(|at| at.elapsed() < PAUSE_AFTER_FAILURE);
-        if is_paused || content.len() as u64 + MIN_FILE_BYTES > self.max_bytes {
+        let bytes = self.cost(content.len() as u64 + MIN_FILE_BYTES);
+        if is_paused || bytes > self.max_bytes {
             return false;
         }
         let path = self.path.join(name);
@@ -70,7 +79,7 @@ impl Folder {
             Ok(draft.persist(&path).map(drop)?)
         });
         match &outcome {
-            Ok(()) if is_new => self.trim(),
+            Ok(()) if is_new => self.make_room(bytes),
             Ok(()) => {}
             Err(error) => {
                 if self.last_failure.lock().replace(Instant::now()).is_none() {
@@ -98,24 +107,39 @@ impl Folder {
         fs::read_dir(&self.path).into_iter().flatten().flatten()
     }
 
-    /// Removes what killed processes have left, and then what was used longest ago until the rest
-    /// fits.
-    fn trim(&self) {
+    /// What a file of this length counts as.
+    fn cost(&self, bytes: u64) -> u64 {
+        bytes.max(MIN_FILE_BYTES).max(self.max_bytes / MAX_FILES)
+    }
+
+    /// For a file that was just written.
+    fn make_room(&self, bytes: u64) {
+        let mut room = self.room.lock();
+        let known = room.filter(|(_, counted)| counted.elapsed() < RECOUNT_AFTER);
+        let left = known.and_then(|(left, counted)| Some((left.checked_sub(bytes)?, counted)));
+        *room = Some(left.unwrap_or_else(|| (self.trim(), Instant::now())));
+    }
+
+    /// Removes what killed processes have left and what has expired, and then what was used longest
+    /// ago until the rest fits. Gives the room that is left.
+    fn trim(&self) -> u64 {
         let with_facts = |entry: DirEntry| {
             let facts = entry.metadata().ok()?;
-            Some((facts.modified().ok()?, facts.len().max(MIN_FILE_BYTES), entry))
+            Some((facts.modified().ok()?, self.cost(facts.len()), entry))
         };
         let mut files: Vec<_> = self.entries().filter_map(with_facts).collect();
         files.sort_by_key(|(used, ..)| std::cmp::Reverse(*used));
         let mut room = self.max_bytes;
         for (used, bytes, entry) in files {
-            let is_abandoned = entry.file_name().to_string_lossy().starts_with(UNFINISHED)
-                && used.elapsed().is_ok_and(|age| age > ABANDONED_AFTER);
-            match room.checked_sub(bytes).filter(|_| !is_abandoned) {
+            let is_draft = entry.file_name().to_string_lossy().starts_with(UNFINISHED);
+            let max_age = if is_draft { ABANDONED_AFTER } else { EXPIRES_AFTER };
+            let is_old = used.elapsed().is_ok_and(|age| age > max_age);
+            match room.checked_sub(bytes).filter(|_| !is_old) {
                 Some(left) => room = left,
                 None => drop(fs::remove_file(entry.path())),
             }
         }
+        room
     }
 }
 

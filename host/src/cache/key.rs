@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use std::fmt;
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
 use std::sync::LazyLock;
 
 /// A digest of this build of the program, and of all else that shapes the thing.
@@ -30,10 +32,23 @@ impl Key {
 /// version, and differ in their file. A digest of that would take longer than the whole start.
 fn build() -> String {
     // On Linux this is the running program, also once its file has been replaced.
-    let program = std::fs::metadata("/proc/self/exe")
-        .or_else(|_| std::env::current_exe()?.metadata())
-        .map(|file| (file.len(), file.modified().ok()));
-    format!("{} {} {:?}", env!("CARGO_PKG_VERSION"), ivd_catalog::packed::FORMAT, program.ok())
+    let program = fs::metadata("/proc/self/exe").or_else(|_| std::env::current_exe()?.metadata());
+    let files = [program.ok(), own_file().and_then(|path| fs::metadata(path).ok())];
+    let files = files.map(|file| file.map(|it| (it.len(), it.modified().ok())));
+    format!("{} {} {files:?}", env!("CARGO_PKG_VERSION"), ivd_catalog::packed::FORMAT)
+}
+
+/// The file that this code is mapped from. Inside Envoy that is a library, and not the program.
+fn own_file() -> Option<String> {
+    static MAPS: &str = "/proc/self/maps";
+    let holds_us = |line: &str| {
+        let (start, end) = line.split_once(' ')?.0.split_once('-')?;
+        let [start, end] = [start, end].map(|it| usize::from_str_radix(it, 16).ok());
+        Some((start?..end?).contains(&MAPS.as_ptr().addr()))
+    };
+    let mut lines = BufReader::new(File::open(MAPS).ok()?).lines().map_while(Result::ok);
+    let line = lines.find(|line| holds_us(line) == Some(true))?;
+    Some(line[line.find('/')?..].to_owned())
 }
 
 impl fmt::Display for Key {
