@@ -13,11 +13,15 @@ pub struct Digest(pub [u8; 32]);
 
 impl Digest {
     pub fn of(wasm: &[u8]) -> Self {
+        // A start asks for this one several times, and each would take milliseconds.
+        if std::ptr::eq(wasm, BUILT_IN) {
+            return Self::of_built_in();
+        }
         Self(Sha256::digest(wasm).into())
     }
 
     pub fn of_built_in() -> Self {
-        static DIGEST: LazyLock<Digest> = LazyLock::new(|| Digest::of(BUILT_IN));
+        static DIGEST: LazyLock<Digest> = LazyLock::new(|| Digest(Sha256::digest(BUILT_IN).into()));
         *DIGEST
     }
 }
