@@ -7,7 +7,7 @@ use super::peers::contenders::{OURS, Running, TOOLBOX, Work};
 use super::report::{Table, count, megabytes, percentile, time};
 use anyhow::{Context, Result, ensure};
 use ivd_testbed::databases::{Database, ServedDatabase};
-use ivd_testbed::process::{Daemon, free_port};
+use ivd_testbed::process::{Daemon, free_port, wait_for};
 use ivd_testbed::{Endpoint, generated};
 use serde_json::json;
 use std::fmt::Write;
@@ -52,6 +52,10 @@ fn find(at: usize) -> Call {
     let name = generated::table_name(at);
     let arguments = json!({"question": name.replace('_', " ")});
     Call { tool: "ivd__find_tables", arguments, expected: name }
+}
+
+fn wait_for_table(ours: &Running, name: &str) -> Result<()> {
+    wait_for(name, || (ours.endpoint.describe(name)["found"] == true).then_some(()))
 }
 
 impl<'a> Scene<'a> {
@@ -137,6 +141,8 @@ impl<'a> Scene<'a> {
     fn changes(&self, table: &mut Table) -> Result<()> {
         self.database.execute("CREATE TABLE written (id INTEGER);")?;
         let servers = [self.ours(&find(0))?, self.toolbox()?];
+        // The reload that this start has begun is no part of what follows.
+        wait_for_table(&servers[0], "written")?;
         let (mut p99, mut slowest) = (Vec::new(), Vec::new());
         eprintln!("commits");
         for server in &servers {
@@ -159,6 +165,9 @@ impl<'a> Scene<'a> {
                 format!("CREATE TABLE step_{steps} (id INTEGER PRIMARY KEY); SELECT pg_sleep(0.5);")
             };
             slowest.push(time(self.during(step, || self.slowest(server, &calls))?));
+            if !server.contender.is_peer {
+                wait_for_table(server, &format!("step_{steps}"))?;
+            }
         }
         table.row(&[&self.label("Slowest call during a migration"), &slowest[0], &slowest[1]]);
         Ok(())
