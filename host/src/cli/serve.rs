@@ -28,7 +28,7 @@ pub async fn run(args: Args) -> Result<()> {
 /// Serves until a signal says to stop. `announce` gets the origin once it is bound.
 pub async fn serve(config: Config, announce: impl FnOnce(&str) -> Result<()>) -> Result<()> {
     descriptors::raise_soft_limit();
-    let host = Host::start(config).await?;
+    let host = Host::start_warm(config).await?;
     let stop = signals::until_stopped(&host)?;
     let listener = Listener::of(&host.state().config.http).await?;
     let _supervisor = host.supervise().await?;

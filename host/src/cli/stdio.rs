@@ -20,7 +20,7 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result<()> {
-    let host = Host::start(args.sources.load(None)?).await?;
+    let host = Host::start_warm(args.sources.load(None)?).await?;
     let path = host.state().chosen_endpoint(args.endpoint.as_deref())?.config().path.clone();
     let view = View { path, role: args.role };
     view.endpoint(&host)?;

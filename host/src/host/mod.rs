@@ -7,7 +7,8 @@ pub(crate) mod token_files;
 pub(crate) mod watch;
 
 use crate::Config;
-use crate::sandbox::Digest;
+use crate::registry::Registry;
+use crate::sandbox::{Digest, cache_folder};
 use crate::swap::{Journal, Purpose, StateFolder, blocking};
 use anyhow::{Context, Result};
 use arc_swap::ArcSwap;
@@ -53,11 +54,23 @@ impl Host {
         Self::open(config, Purpose::Start).await
     }
 
+    /// As [`Self::start`], but the default databases are read while the components load.
+    #[cfg(feature = "cli")]
+    pub(crate) async fn start_warm(config: Config) -> Result<Self> {
+        let registry = registry_of(&config, None);
+        config.endpoints.iter().for_each(|endpoint| registry.warm(endpoint));
+        Self::open_on(registry, config, Purpose::Start).await
+    }
+
     pub(crate) async fn open(config: Config, purpose: Purpose) -> Result<Self> {
+        Self::open_on(registry_of(&config, None), config, purpose).await
+    }
+
+    async fn open_on(registry: Arc<Registry>, config: Config, purpose: Purpose) -> Result<Self> {
         let config_stamp = Stamp::of(config.file.as_slice()).into();
         let (probation_failed, failures) = mpsc::channel(1);
         let journal = Journal::new(StateFolder::open(state_folder(&config))?, probation_failed);
-        let (state, pending) = State::new(config, &journal, None, purpose).await?;
+        let (state, pending) = State::new(config, registry, &journal, None, purpose).await?;
         // A refusal is in the log, and what was last in service answers.
         let _ = pending.commit().await;
         state.warn_of_unserved_plugins();
@@ -106,7 +119,10 @@ impl Host {
         });
         let (edited, problems) = read.await?;
         let narrowed = old.config.less_withdrawn(&edited, problems.is_none());
-        let state_for = |config, purpose| State::new(config, &self.0.journal, Some(old), purpose);
+        let state_for = |config: Config, purpose| {
+            let registry = registry_of(&config, Some(&old.registry));
+            State::new(config, registry, &self.0.journal, Some(old), purpose)
+        };
         let error = match problems {
             Some(problems) => problems.into(),
             None => match state_for(edited, Purpose::Reload).await {
@@ -175,6 +191,10 @@ impl std::fmt::Debug for Host {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.debug_struct("Host").finish_non_exhaustive()
     }
+}
+
+fn registry_of(config: &Config, previous: Option<&Registry>) -> Arc<Registry> {
+    Arc::new(Registry::with_cache(config, previous, cache_folder().as_deref()))
 }
 
 fn state_folder(config: &Config) -> Option<PathBuf> {

@@ -52,14 +52,13 @@ impl State {
     /// Keeps what `previous` has that is unchanged.
     pub(super) async fn new(
         config: Config,
+        registry: Arc<Registry>,
         journal: &Arc<Journal>,
         previous: Option<&Self>,
         purpose: Purpose,
     ) -> Result<(Self, Pending)> {
         previous.map_or(Ok(()), |old| refuse_to_open_up(&old.config, &config))?;
         let loader = ComponentLoader::new(&config, journal, previous.map(|it| &*it.loader))?;
-        let (known, folder) = (previous.map(|it| &*it.registry), crate::sandbox::cache_folder());
-        let registry = Arc::new(Registry::with_cache(&config, known, folder.as_deref()));
         let help = match previous.filter(|_| purpose == Purpose::Withdraw) {
             Some(previous) => Arc::clone(&previous.help),
             None => config.help.as_deref().map(help::read).transpose()?.unwrap_or_default().into(),

@@ -72,6 +72,16 @@ impl Registry {
         self.joined(&*self.listing(Wait::Fully).await).into()
     }
 
+    /// Begins to read an endpoint's default database, where that is a record of the config.
+    #[cfg(feature = "cli")]
+    pub fn warm(&self, endpoint: &crate::config::endpoint::Endpoint) {
+        let record = match endpoint.pin.as_ref().or(endpoint.default_database.as_ref()) {
+            Some(name) => named(&self.configured, name),
+            None => self.configured.first().cloned(),
+        };
+        record.iter().for_each(Record::warm);
+    }
+
     /// The records as they are known, with no query.
     pub fn known(&self) -> Vec<Arc<Record>> {
         self.joined(&self.last_listing())
