@@ -54,6 +54,11 @@ fn find(at: usize) -> Call {
     Call { tool: "ivd__find_tables", arguments, expected: name }
 }
 
+/// On a slow machine, indexing outlasts a call's time limit.
+fn wait_for_index(ours: &Running) -> Result<()> {
+    wait_for("the index", || find(0).send(&ours.endpoint).ok().map(drop))
+}
+
 fn wait_for_table(ours: &Running, name: &str) -> Result<()> {
     wait_for(name, || (ours.endpoint.describe(name)["found"] == true).then_some(()))
 }
@@ -102,7 +107,7 @@ impl<'a> Scene<'a> {
         OURS.start(self.bench, &self.database)?;
         let first = self.ours(describe)?;
         table.row(&[&self.label("First start: a describe"), &time(first.first_answer), &NONE]);
-        find(0).send(&first.endpoint)?;
+        wait_for_index(&first)?;
         drop(first);
 
         let mut times = [const { Vec::new() }; 3];
@@ -129,7 +134,7 @@ impl<'a> Scene<'a> {
             Ok(())
         };
         row("Peak memory up to the first describe", Daemon::peak_bytes)?;
-        find(0).send(&servers[0].endpoint)?;
+        wait_for_index(&servers[0])?;
         for server in &servers {
             self.load(server, &self.describes(server)?, 2, None).run()?;
         }

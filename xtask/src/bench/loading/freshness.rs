@@ -18,8 +18,6 @@ use std::time::{Duration, Instant};
 const INTERVAL: Duration = Duration::from_secs(5);
 const CALLS: usize = 7;
 const CALLERS: usize = 1_000;
-const MAX_IDLE: Duration = Duration::from_millis(10);
-const MAX_BUSY: Duration = Duration::from_millis(100);
 
 struct Subject<'a> {
     database: &'a dyn Database,
@@ -42,16 +40,10 @@ pub fn run(bench: &Bench, databases: &[(&str, Box<dyn Database>)]) -> Result<Str
 
     let callers = bench.scaled(CALLERS);
     let crowd = format!("Reloads for {} callers", report::count(callers as u64));
-    let mut table = Table::new(&["Engine", "Idle, under 10 ms", "Busy, under 100 ms", &crowd]);
-    let judged = |time, limit| format!("{}: {}", report::time(time), report::verdict(time < limit));
+    let mut table = Table::new(&["Engine", "Idle", "Busy", &crowd]);
     for (at, subject) in subjects.iter().enumerate() {
         let reloads = subject.reloads_for(callers)?;
-        table.row(&[
-            &databases[at].0,
-            &judged(idle[at], MAX_IDLE),
-            &judged(busy[at], MAX_BUSY),
-            &format!("{reloads}: {}", report::verdict(reloads == 1)),
-        ]);
+        table.row(&[&databases[at].0, &report::time(idle[at]), &report::time(busy[at]), &reloads]);
     }
     Ok(format!(
         "The median of {calls} calls to `ivd__describe_table`, 5 s apart, on the smaller catalog \

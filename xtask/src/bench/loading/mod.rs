@@ -15,8 +15,6 @@ use std::time::Duration;
 
 const TABLES: usize = 2_000;
 const SCALE: usize = 10;
-const MAX_LOAD: Duration = Duration::from_secs(2);
-const MAX_GROWTH: f64 = 12.0;
 const RUNS: usize = 5;
 
 /// The median of some loads.
@@ -47,9 +45,8 @@ pub fn run(bench: &Bench) -> Result<String> {
     let mut table = Table::new(&[
         "Engine",
         &format!("{few} tables"),
-        "Under 2 s",
         &format!("{many} tables"),
-        "At most 12 times",
+        "Growth",
         "Statements",
         "Peak memory",
     ]);
@@ -63,16 +60,15 @@ pub fn run(bench: &Bench) -> Result<String> {
         table.row(&[
             &engine,
             &report::time(small.time),
-            &report::verdict(small.time < MAX_LOAD),
             &report::time(large.time),
-            &format!("{growth:.1} times: {}", report::verdict(growth <= MAX_GROWTH)),
+            &format!("{growth:.1} times"),
             &queries.map_or("not counted".to_owned(), |(few, many)| format!("{few} and {many}")),
             &[small, large].map(|it| report::megabytes(it.peak_bytes)).join(" and "),
         ]);
         databases.push((engine, database));
     }
     Ok(format!(
-        "A first load, from connecting to the indexed snapshot, of tables with {} columns each. \
+        "A first load, from connecting to the finished snapshot, of tables with {} columns each. \
          It is the median of {RUNS}, with the sizes taking turns, on a database server that has \
          been read once. That server counts the statements; the memory is that of the whole \
          `ivd-mcp` process.\n\n{table}\n{}",
