@@ -1,7 +1,7 @@
 //! The catalog that a call is about, read by the view-first rule.
 
 use crate::model::{Column, Gap, Part, Summary, Table};
-use crate::query::{Catalog, Error};
+use crate::query::{Catalog, Error, Hit, SearchField, SearchQuery, Window};
 use crate::{Arguments, Parameter, ToolError, typed_name};
 use ivd_catalog::names;
 
@@ -93,6 +93,19 @@ impl Database {
             }
         }
         names
+    }
+
+    /// The first objects whose names hold a text.
+    pub(crate) fn search_names(&self, text: &str, kind: Option<&str>, limit: u32) -> Vec<Hit> {
+        let query = SearchQuery {
+            text: text.to_owned(),
+            field: SearchField::Name,
+            storage_prefix: Some(STORAGE_PREFIX.to_owned()),
+            kind: kind.map(str::to_owned),
+            schema: None,
+            window: Window { offset: 0, limit },
+        };
+        self.catalog.search(&query).hits
     }
 
     /// Says that a table does not exist, and what to try.

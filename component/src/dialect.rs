@@ -29,6 +29,5 @@ impl Database {
 
 /// A table as SQL spells it: with its schema where that is not the default one.
 pub fn table_name(spelling: Spelling, table: &Table) -> String {
-    let schema = table.schema.as_deref().filter(|_| table.name != table.bare_name);
-    spelling.qualified(schema, &table.bare_name)
+    spelling.table(&table.name, table.schema.as_deref(), &table.bare_name)
 }

@@ -1,11 +1,12 @@
 //! Gives `ivd-discovery` the host's catalog to read, and the host's blobs to answer from.
 
 use crate::error::excerpt;
+use crate::meaning::code_lists;
 use crate::query::{Blob, Catalog};
 use crate::relationships::{relationships, unique_keys};
 use crate::{Database, STORAGE_PREFIX, ToolError, model};
 use ivd_catalog::Pair;
-use ivd_catalog::codes::{Code, CodeList};
+use ivd_catalog::codes::CodeList;
 use ivd_catalog::model::{Attribute, Caption, Column, Table};
 use ivd_catalog::relationships::{RejectedGuess, Relationship, UniqueKey};
 use ivd_discovery::{Hint, HintKind, Index, Source, Store};
@@ -91,14 +92,7 @@ impl Source for Imported<'_> {
     }
 
     fn codes(&self, id: u32, storage_prefix: &str) -> Vec<CodeList> {
-        let code = |it: model::Code| Code { value: it.value, label: it.label };
-        let list = |model::CodeList { column, codes, enforced, condition }| CodeList {
-            column,
-            codes: codes.into_iter().map(code).collect(),
-            enforced,
-            condition,
-        };
-        self.0.codes(id, Some(storage_prefix)).into_iter().map(list).collect()
+        code_lists(self.0, id, storage_prefix)
     }
 
     fn hints(&self) -> Vec<Hint> {

@@ -1,8 +1,9 @@
-//! Conditions and codes, as a result words them.
+//! Conditions and codes: as the analysers read them, and as a result words them.
 
 use crate::Database;
-use crate::model::{CodeList, Table};
-use ivd_catalog::codes::{self, Code};
+use crate::model::{self, Table};
+use crate::query::Catalog;
+use ivd_catalog::codes::{self, Code, CodeList};
 use ivd_catalog::condition;
 
 impl Database {
@@ -20,11 +21,24 @@ impl Database {
     }
 }
 
+/// The values that the columns of a table, or of its pair, take.
+pub fn code_lists(catalog: &Catalog, table: u32, storage_prefix: &str) -> Vec<CodeList> {
+    let list = |model::CodeList { column, codes, enforced, condition }| CodeList {
+        column,
+        codes: codes.into_iter().map(code).collect(),
+        enforced,
+        condition,
+    };
+    catalog.codes(table, Some(storage_prefix)).into_iter().map(list).collect()
+}
+
+fn code(model::Code { value, label }: model::Code) -> Code {
+    Code { value, label }
+}
+
 /// `1=Loan|2=Refund`, and its condition where it has one.
-pub fn spell_codes(list: &CodeList) -> String {
-    let codes =
-        list.codes.iter().map(|it| Code { value: it.value.clone(), label: it.label.clone() });
-    let mut text = codes::format(&codes.collect::<Vec<_>>());
+pub fn spell_codes(list: &model::CodeList) -> String {
+    let mut text = codes::format(&list.codes.iter().cloned().map(code).collect::<Vec<_>>());
     text.extend(list.condition.iter().map(|condition| format!(" when {condition}")));
     text
 }

@@ -15,6 +15,17 @@ pub fn unique_keys(catalog: &Catalog, table: u32, storage_prefix: &str) -> Vec<U
     keys.map(|key| UniqueKey { columns: key.columns, primary: key.primary }).collect()
 }
 
+/// As results give it.
+pub fn origin_name(origin: Origin) -> &'static str {
+    match origin {
+        Origin::ForeignKey => "foreign_key",
+        Origin::Annotation => "annotation",
+        Origin::RefTable => "ref_table",
+        Origin::Sql => "sql",
+        Origin::Guess => "guess",
+    }
+}
+
 fn relationship(row: model::Relationship) -> Relationship {
     let pair = |model::ColumnPair { column, referenced }| ColumnPair { column, referenced };
     Relationship {

@@ -13,7 +13,6 @@ use ivd_protocol::DATABASE_ARGUMENT;
 use ivd_sql::Spelling;
 use ivd_wit::guest::extensible::toolkit::{self, Guest};
 use serde_json::value::{RawValue, to_raw_value};
-use std::collections::BTreeSet;
 use std::marker::PhantomData;
 
 /// The tools that a component has beside the built-in ones.
@@ -45,13 +44,10 @@ impl<Component: OwnTools> Guest for Toolkit<Component> {
         let Some(table) = database.catalog.table(table) else { return Ok(Vec::new()) };
         let table = database.subject(table).table.id;
         let index = index::open(&database).map_err(ToolError::into_text)?;
-        let incoming = index.graph.edges(table).filter(|edge| !edge.is_outgoing);
-        let referrers: BTreeSet<u32> = incoming.map(|edge| edge.other).collect();
-        let to_table = referrers.into_iter().flat_map(|referrer| index.joins_from(referrer));
-        let joins = index.joins_from(table).into_iter().chain(to_table.filter(|it| it.to == table));
         let writer =
             Writer { database: &database, graph: &index.graph, spelling: database.spelling() };
-        Ok(joins
+        Ok(index
+            .joins_around(table)
             .filter(|it| !it.is_doubtful)
             .filter_map(|it| seen_from(table, it, &writer))
             .collect())

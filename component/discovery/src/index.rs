@@ -5,6 +5,7 @@ use crate::joining::{Graph, Join, Joins};
 use crate::key::{Key, Store};
 use crate::overview::Overview;
 use ivd_catalog::families::Families;
+use std::collections::BTreeSet;
 
 /// The index of one snapshot.
 pub struct Index<'a> {
@@ -42,5 +43,13 @@ impl<'a> Index<'a> {
     /// Every way in which a table refers to another, or to itself, with the doubtful guesses.
     pub fn joins_from(&self, table: u32) -> Vec<Join> {
         Join::read_all(table, &self.store.read(Key::Joins(table)))
+    }
+
+    /// [Those from a table](Self::joins_from), and then every way in which another refers to it.
+    pub fn joins_around(&self, table: u32) -> impl Iterator<Item = Join> {
+        let incoming = self.graph.edges(table).filter(|edge| !edge.is_outgoing);
+        let referrers: BTreeSet<u32> = incoming.map(|edge| edge.other).collect();
+        let theirs = referrers.into_iter().flat_map(|referrer| self.joins_from(referrer));
+        self.joins_from(table).into_iter().chain(theirs.filter(move |join| join.to == table))
     }
 }

@@ -19,6 +19,7 @@ pub(crate) use semantics::*;
 pub use spelling::Spelling;
 pub(crate) use syntax::{Comments, Engine, LetterAfterNumber, Lexis, Syntax};
 
+use crate::schema::Table;
 use ivd_catalog::names;
 use sqlparser::ast::Ident;
 
@@ -137,6 +138,10 @@ impl Dialect {
     /// A name of the catalog, as SQL must spell it.
     pub(crate) fn spell(&self, name: &str) -> String {
         self.spelling.quote(name).into_owned()
+    }
+
+    pub(crate) fn spell_table(&self, table: &Table) -> String {
+        self.spelling.table(&table.name, table.schema.as_deref(), &table.bare_name)
     }
 }
 

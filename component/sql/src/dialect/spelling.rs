@@ -37,6 +37,11 @@ impl Spelling {
         }
     }
 
+    /// A table, with its schema where the catalog's `name` has it: outside the default one.
+    pub fn table(self, name: &str, schema: Option<&str>, bare_name: &str) -> String {
+        self.qualified(schema.filter(|_| name != bare_name), bare_name)
+    }
+
     /// A name after its schema, if it has one.
     pub fn qualified(self, schema: Option<&str>, name: &str) -> String {
         match schema {

@@ -26,7 +26,7 @@ mod tree;
 mod writes;
 
 use crate::plan::{Clause, Location, Plan, Query, QueryId};
-use crate::schema::{Schema, Table};
+use crate::schema::Schema;
 use crate::types::{Checked, Typer};
 use crate::{Dialect, Problems, Severity};
 use scope::{Scope, Tables};
@@ -108,11 +108,6 @@ impl Resolver<'_> {
             self.problems.add(refusal.severity, at, refusal.message, refusal.offers);
             T::default()
         })
-    }
-
-    fn spell_table(&self, table: &Table) -> String {
-        let schema = table.schema.as_deref().filter(|_| table.name != table.bare_name);
-        self.dialect.spelling.qualified(schema, &table.bare_name)
     }
 
     /// Warns of a name that was found, but that the engine reads as a keyword.

@@ -162,7 +162,7 @@ impl Resolver<'_> {
                 "{} is the storage behind the view {}, which applies the user's rights.",
                 table.name, view.name
             );
-            let offer = vec![self.spell_table(view)];
+            let offer = vec![self.dialect.spell_table(view)];
             self.problems.add(Severity::Warning, start(wanted.parts), text, offer);
         }
         let declared = self.schema.columns(table.id);
@@ -230,7 +230,7 @@ impl Resolver<'_> {
         if names_database || is_elsewhere && near.is_empty() && names.reaches_other_databases {
             return self.beyond_catalog(wanted, "is in another database");
         }
-        let spell = |table: &Table| self.spell_table(table);
+        let spell = |table: &Table| self.dialect.spell_table(table);
         if let [table, ..] = near.as_slice() {
             let in_other_schema =
                 self.dialect.same_table(&table.bare_name, &wanted.name) && wanted.schema.is_none();
@@ -255,7 +255,7 @@ impl Resolver<'_> {
             offers
                 .extend(places.into_iter().map(|place| self.dialect.spell(&self.ctes[place].name)));
             let tables = self.schema.nearest_tables(&wanted.name);
-            offers.extend(tables.iter().map(|table| self.spell_table(table)));
+            offers.extend(tables.iter().map(|table| self.dialect.spell_table(table)));
             offers.truncate(MAX_SUGGESTIONS);
         }
         let remedy =

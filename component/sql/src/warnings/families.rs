@@ -34,11 +34,8 @@ fn check_join(review: &mut Review<'_>, families: &Families, join: &Join) -> Opti
         return None;
     }
     let fitting = family.iter().flat_map(|it| &it.members).filter(|it| families.agree(a_id, **it));
-    let offers =
-        fitting.take(super::MAX_SUGGESTIONS).filter_map(|it| review.schema.table(*it)).map(|it| {
-            let schema = it.schema.as_deref().filter(|_| it.name != it.bare_name);
-            review.dialect.spelling.qualified(schema, &it.bare_name)
-        });
+    let copies = fitting.take(super::MAX_SUGGESTIONS).filter_map(|it| review.schema.table(*it));
+    let offers = copies.map(|it| review.dialect.spell_table(&it));
     let text = format!(
         "{} belongs to the variant {ours} and {} to {theirs}, so equal keys in them mean different \
          things. Take both from one variant.",

@@ -1,9 +1,9 @@
 //! The host's answers, in the form that the checker asks for.
 
-use crate::model::{self, Direction, Mode, Object, Value};
-use crate::query::{SearchField, SearchQuery, Window};
-use crate::{Database, STORAGE_PREFIX, index, relationships};
-use ivd_catalog::codes::{Code, CodeList};
+use crate::meaning::code_lists;
+use crate::model::{self, Direction, Mode, Object};
+use crate::{Database, STORAGE_PREFIX, index, relationships, rows};
+use ivd_catalog::codes::CodeList;
 use ivd_catalog::families::Families;
 use ivd_catalog::model::is_view;
 use ivd_catalog::names::same;
@@ -58,14 +58,7 @@ impl Schema for Database {
     }
 
     fn codes(&self, table: u32) -> Vec<CodeList> {
-        let code = |it: model::Code| Code { value: it.value, label: it.label };
-        let list = |it: model::CodeList| CodeList {
-            column: it.column,
-            codes: it.codes.into_iter().map(code).collect(),
-            enforced: it.enforced,
-            condition: it.condition,
-        };
-        self.catalog.codes(table, Some(STORAGE_PREFIX)).into_iter().map(list).collect()
+        code_lists(&self.catalog, table, STORAGE_PREFIX)
     }
 
     fn standing_filters(&self, table: u32) -> Vec<String> {
@@ -87,16 +80,8 @@ impl Schema for Database {
     }
 
     fn lists_procedure(&self, name: &str) -> bool {
-        let query = || SearchQuery {
-            text: name.to_owned(),
-            field: SearchField::Name,
-            storage_prefix: Some(STORAGE_PREFIX.to_owned()),
-            kind: Some("PROCEDURE".to_owned()),
-            schema: None,
-            window: Window { offset: 0, limit: 1 },
-        };
         self.summary.mode == Mode::Ivd
-            && self.catalog.search(&query()).hits.iter().any(|hit| same(&hit.name, name))
+            && self.search_names(name, Some("PROCEDURE"), 1).iter().any(|hit| same(&hit.name, name))
     }
 
     fn data_types(&self, name: &str) -> Vec<DataType> {
@@ -124,15 +109,13 @@ fn table(it: model::Table) -> Table {
 }
 
 fn column(it: model::Column) -> Column {
-    let is_invisible =
-        |it: &model::Field| it.name == INVISIBLE && matches!(it.value, Value::Boolean(true));
     Column {
         name: it.name,
         data_type: it.data_type,
         nullable: it.nullable,
         identity: it.identity,
         is_generated: it.generated.is_some(),
-        is_invisible: it.extra.iter().any(is_invisible),
+        is_invisible: rows::flag(&it.extra, INVISIBLE) == Some(true),
     }
 }
 

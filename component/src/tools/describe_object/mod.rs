@@ -5,7 +5,7 @@ mod entry;
 use crate::database::find_column;
 use crate::meaning::spell_codes;
 use crate::model::{Column, Part, Table};
-use crate::query::{Hit, SearchField, SearchQuery, Window};
+use crate::query::Hit;
 use crate::rows::MAX_RESULT_BYTES;
 use crate::{Arguments, DATABASE, Database, Parameter, STORAGE_PREFIX, Tool, ToolError};
 use crate::{endpoint, to_json, typed_name};
@@ -30,6 +30,9 @@ const OFFSET: Parameter =
 
 /// PostgreSQL's tables may each have a trigger of one name.
 const MAX_OBJECTS: usize = 50;
+
+/// Whole names come first in a search, so these hold every object of the name.
+const MAX_HITS: u32 = 200;
 
 /// Leaves room for the rest, and for the escapes of line ends and quotes.
 const MAX_SOURCE_BYTES: usize = MAX_RESULT_BYTES * 2 / 3;
@@ -57,7 +60,8 @@ fn run(arguments: &Arguments<'_>) -> Result<String, ToolError> {
     let view_source = table.as_ref().and_then(|table| database.catalog.view_source(table.id));
     let is_unknown = objects.is_empty() && table.is_none();
     let column = if is_unknown { named_column(&database, &typed)? } else { None };
-    let hits = if is_unknown && column.is_none() { search(&database, &typed) } else { Vec::new() };
+    let search = || database.search_names(&typed_name::plain(&typed), None, MAX_HITS);
+    let hits = if is_unknown && column.is_none() { search() } else { Vec::new() };
     let codes =
         column.as_ref().map(|(table, column)| codes(&database, table, column)).unwrap_or_default();
 
@@ -106,18 +110,6 @@ fn codes(database: &Database, table: &Table, column: &Column) -> Vec<String> {
         list.column == column.name && (has_labels || column.enum_values.is_none())
     });
     lists.iter().map(spell_codes).collect()
-}
-
-fn search(database: &Database, typed: &str) -> Vec<Hit> {
-    let query = SearchQuery {
-        text: typed_name::plain(typed),
-        field: SearchField::Name,
-        storage_prefix: Some(STORAGE_PREFIX.to_owned()),
-        kind: None,
-        schema: None,
-        window: Window { offset: 0, limit: 200 },
-    };
-    database.catalog.search(&query).hits
 }
 
 fn no_such_object(typed: &str, hits: &[Hit]) -> String {

@@ -1,6 +1,7 @@
 //! Gathers the sections that only the index knows: what nobody declared.
 
 use super::sections::{Section, Sections};
+use crate::relationships::origin_name;
 use crate::{Database, ToolError, index};
 use ivd_discovery::Index;
 use ivd_discovery::joining::{Join, Origin};
@@ -53,29 +54,20 @@ impl Indexed {
 
 /// The table's own come first.
 fn inferred(database: &Database, index: &Index<'_>, table: u32) -> Vec<Inferred> {
-    let incoming = index.graph.edges(table).filter(|edge| !edge.is_outgoing);
-    let mut referrers: Vec<u32> = incoming.map(|edge| edge.other).collect();
-    referrers.dedup();
-    let theirs = referrers.into_iter().flat_map(|id| index.joins_from(id));
-    let joins = index.joins_from(table).into_iter().chain(theirs.filter(|join| join.to == table));
     let row = |join: Join| {
-        let origin = match join.origin {
-            Origin::Sql => "sql",
-            Origin::Guess => "guess",
-            Origin::ForeignKey | Origin::Annotation | Origin::RefTable => return None,
-        };
         let (columns, referenced_columns) = join.columns.into_iter().unzip();
         Some(Inferred {
             table_name: database.catalog.table(join.from)?.name,
             columns,
             referenced_table: database.catalog.table(join.to)?.name,
             referenced_columns,
-            origin,
+            origin: origin_name(join.origin),
             reason: join.reason.map(|reason| reason.to_string()),
             is_weak: join.is_doubtful,
         })
     };
-    joins.filter_map(row).collect()
+    let is_inferred = |join: &Join| matches!(join.origin, Origin::Sql | Origin::Guess);
+    index.joins_around(table).filter(is_inferred).filter_map(row).collect()
 }
 
 fn family(database: &Database, index: &Index<'_>, table: u32) -> Vec<Member> {

@@ -3,10 +3,11 @@
 use crate::dialect::table_name;
 use crate::guides::shorten;
 use crate::model::Table;
+use crate::relationships::origin_name;
 use crate::{Database, STORAGE_PREFIX};
 use ivd_catalog::condition;
 use ivd_catalog::names::same;
-use ivd_discovery::joining::{Cardinality, Graph, Join, Joined, Origin, Plan, Way};
+use ivd_discovery::joining::{Cardinality, Graph, Join, Joined, Plan, Way};
 use ivd_sql::Spelling;
 use serde::Serialize;
 
@@ -157,13 +158,7 @@ impl Writer<'_> {
         Step {
             table: new.table.name.clone(),
             alias: new.alias.clone(),
-            origin: match join.origin {
-                Origin::ForeignKey => "foreign_key",
-                Origin::Annotation => "annotation",
-                Origin::RefTable => "ref_table",
-                Origin::Sql => "sql",
-                Origin::Guess => "guess",
-            },
+            origin: origin_name(join.origin),
             reason: join.reason.map(|reason| reason.to_string()),
             cardinality: match (join.cardinality, is_forward) {
                 (Cardinality::OneToOne, _) => "one-to-one",

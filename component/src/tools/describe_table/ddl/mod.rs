@@ -16,6 +16,7 @@ use ivd_catalog::model::{FOREIGN_KEY, TABLE};
 use ivd_catalog::names::same;
 use ivd_catalog::relationships::INACTIVE;
 use ivd_sql::Spelling;
+use ivd_sql::schema::INVISIBLE;
 use serde::Serialize;
 
 /// SQL, a comment, or the one and then the other.
@@ -197,7 +198,7 @@ impl Writer<'_> {
             false => format!(" DEFAULT ({value})"),
         }));
         sql.extend((column.nullable == Some(false)).then_some(" NOT NULL"));
-        sql.extend((rows::flag(&column.extra, "INVISIBLE") == Some(true)).then_some(" INVISIBLE"));
+        sql.extend((rows::flag(&column.extra, INVISIBLE) == Some(true)).then_some(" INVISIBLE"));
 
         let mut remarks = Vec::from_iter(self.meaning(Some(&column.name), &column.description));
         let keys =
