@@ -77,7 +77,7 @@ test("it says that the server is gone or hung, recovers by itself, and keeps the
   await start();
   const page = await open(OWN, "#/tools?tool=ivd__check_sql");
   const [sql, run] = [page.getByLabel(/^sql/), page.getByRole("button", { name: "Run" })];
-  await sql.fill("SELECT nothing FROM sale");
+  await sql.fill("SELECT missing FROM sale");
   await stop();
   await run.click();
   await page.getByText("The server does not answer").waitFor();
@@ -93,6 +93,15 @@ test("it says that the server is gone or hung, recovers by itself, and keeps the
   server.kill("SIGCONT");
   await page.getByText("No problems found on FIRST").waitFor();
   await page.locator("#status:empty").waitFor({ state: "attached" });
+});
+
+test("a database that is not loaded yet is not shown as down", async () => {
+  await start();
+  const page = await open(OWN, "#/tools?tool=ivd__list_databases&run=1");
+  await page.getByRole("region", { name: "Result" }).getByText("SECOND").waitFor();
+  assert.match(await page.getByRole("region", { name: "Result" }).innerText(), /is not loaded yet/);
+  await page.locator("option", { hasText: "SECOND" }).waitFor({ state: "attached" });
+  assert.deepEqual(await page.getByLabel("Database").locator("option").allTextContents(), ["FIRST", "SECOND"]);
 });
 
 test("a link names its database, and shows no other while that one is down", async () => {

@@ -134,6 +134,7 @@ test("a tool's form shows its result on screen and laid out, and its link can be
 test("all of 600 described columns show, and a hit scrolls to its own", async () => {
   const page = await open(LARGE);
   await titled(page, "LARGE");
+  assert.match(await text(page), /copies of a table count as one\. List all tables/);
   await look(page, "large-overview");
   await search(page, "field_577");
   await link(page, "wide.field_577").click();
@@ -148,6 +149,8 @@ test("a hub shows the true count of its referrers, and Back keeps the place in a
   await titled(page, "hub");
   assert.match(await text(page), /2,993 more references.*Referred to by 2,999 columns/s);
   await look(page, "hub");
+  await page.getByRole("button", { name: "more references" }).click();
+  assert.ok(await isOnScreen(link(page, "spoke_0007.hub")));
   await link(page, "Next").click();
   await page.getByText("201 to 400 of 2,999").waitFor();
   await page.goto(`${LARGE}/console#/table?name=hub&offset=2800`);
@@ -177,6 +180,13 @@ test("a table shows its family, and a guess shows as one", async () => {
   await page.goto(`${LARGE}/console#/?text=supplier&join=supplier%0Apurchase_2025`);
   await page.locator(".tree .guess").first().waitFor();
   await look(page, "guessed-join");
+  await search(page, "What was the amount of each purchase?");
+  assert.match(await text(page), /one of 2 variants/);
+  assert.doesNotMatch(await text(page), /PATTERN|VARIANTS/);
+  await link(page, "2024").click();
+  await page.locator("[aria-current]", { hasText: "2024" }).waitFor();
+  await link(page, "2025").click();
+  await page.locator(".hit > a", { hasText: "purchase_2025" }).waitFor();
 });
 
 test("catalog text stays text", async () => {

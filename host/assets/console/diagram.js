@@ -4,24 +4,23 @@ import { badge, counted, html, svg } from "./dom.js";
 import { href } from "./route.js";
 
 /** @typedef {{ table: string, column: string, when?: string, isGuess?: boolean, inferred?: Record<string, any> }} Reference */
+/** @typedef {{ references: Reference[], total: number, list: Element }} Side `references` may be a page of the `total` that `list` leads to. */
 
 const MOST_BOXES = 7;
 
-/**
- * `incoming` may be a page of `total` references.
- * @param {string} name @param {Reference[]} incoming @param {Reference[]} outgoing @param {number} total
- */
-export function diagram(name, incoming, outgoing, total) {
-  const [left, right] = [side("Referred to by", incoming, total), side("Refers to", outgoing, outgoing.length)];
+/** @param {string} name @param {Side} incoming @param {Side} outgoing */
+export function diagram(name, incoming, outgoing) {
+  const [left, right] = [side("Referred to by", incoming), side("Refers to", outgoing)];
   const own = html("div", { class: "node own name" }, name);
-  return total + outgoing.length > 0 &&
+  return incoming.total + outgoing.total > 0 &&
     html("div", { class: "diagram", role: "group", "aria-label": `Tables around ${name}` }, left.boxes, left.lines, own, right.lines, right.boxes);
 }
 
-/** A box for each table, and one for the references that do not fit. @param {string} heading @param {Reference[]} references @param {number} total */
-function side(heading, references, total) {
+/** A box for each table, and one for the references that do not fit. @param {string} heading @param {Side} side */
+function side(heading, { references, total, list }) {
   const tables = [...new Set(references.map((it) => it.table))];
   const groups = tables.slice(0, tables.length > MOST_BOXES ? MOST_BOXES - 1 : MOST_BOXES).map((table) => references.filter((it) => it.table === table));
+  /** @type {HTMLElement[]} */
   const boxes = groups.map((group) => {
     const [{ table }, isGuess] = [group[0], group.every((it) => it.isGuess)];
     const columns = group.map((it) => (it.isGuess && !isGuess ? `${it.column} (guess)` : it.column)).join(", ");
@@ -29,7 +28,9 @@ function side(heading, references, total) {
       html("span", { class: "name" }, table), html("small", { class: "name" }, isGuess && badge("guess", "doubt"), columns));
   });
   const rest = total - groups.flat().length;
-  if (rest > 0) boxes.push(html("a", { class: "node rest" }, html("span", {}, counted(rest, "more reference")), html("small", {}, "listed below")));
+  if (rest > 0) {
+    boxes.push(html("button", { class: "node", click: () => list.scrollIntoView() }, html("span", {}, counted(rest, "more reference")), html("small", {}, "listed below")));
+  }
 
   // A box is 2 units high. The right side is the same drawing, mirrored.
   const curves = boxes.map((box, row) =>

@@ -64,19 +64,27 @@ export const chips = (items) => html("div", { class: "chips" }, items);
 /** @param {unknown} error */
 export const failure = (error) => html("p", { class: "note bad", role: "alert" }, error instanceof Error ? error.message : String(error));
 
-/** A tool's notes, without the sentences that tell an agent what to call next. @param {(string | undefined)[]} [all] */
+/** What tells an agent which call to make next, or which key of a result to read. */
+const FOR_AGENTS = /ivd__|^Call again|^Give |^Ask for less|^candidates |^A table with a PATTERN/;
+
+/** A tool's notes, without the sentences that are for agents alone. @param {(string | undefined)[]} [all] */
 export function notes(all = []) {
-  const forPeople = all.map((note = "") => note.split(/(?<=\.) /).filter((it) => !/ivd__|^Call again|^Give /.test(it)).join(" "));
+  const forPeople = all.map((note = "") => note.split(/(?<=\.) /).filter((it) => !FOR_AGENTS.test(it)).join(" "));
   return forPeople.map((text) => text && html("p", { class: "note" }, text));
 }
 
 /** @param {string} title @param {Children} content */
 export const section = (title, ...content) => html("section", {}, html("h2", {}, title), content);
 
-/** Each cell knows its heading, which a narrow screen shows beside it. @param {string[]} headings @param {Children[]} rows */
+/**
+ * Each cell knows its heading, which a narrow screen shows beside it. An empty column is left out.
+ * @param {string[]} headings @param {Children[]} rows
+ */
 export function table(headings, rows) {
-  const head = html("tr", {}, headings.map((heading) => html("th", { scope: "col" }, heading)));
-  const body = rows.map((cells) => html("tr", {}, cells.map((cell, at) => html("td", { "data-heading": headings[at] }, cell))));
+  const cells = rows.map((row) => row.map((cell, at) => html("td", { "data-heading": headings[at] }, cell)));
+  const filled = [...headings.keys()].filter((at) => cells.some((row) => row[at].hasChildNodes()));
+  const head = html("tr", {}, filled.map((at) => html("th", { scope: "col" }, headings[at])));
+  const body = cells.map((row) => html("tr", {}, filled.map((at) => row[at])));
   return html("table", {}, html("thead", {}, head), html("tbody", {}, body));
 }
 

@@ -58,21 +58,23 @@ export async function joinPanel(results, page) {
 }
 
 /** The result of `ivd__join_path`. @param {Joined} result */
-export function joined({ paths: [best, ...others], unreached, candidates, notes: remarks }) {
+export function joined({ paths, unreached, candidates, notes: remarks }) {
+  const [best, ...others] = paths;
   return [
     unreached && html("p", { class: "note doubt" }, `No join reaches ${unreached.join(", ")}.`),
     best && path(best),
     notes(remarks),
     candidates && section("Columns that might join", candidates.map((it) => html("p", {}, code(it.on), " ", badge("guess", "doubt"), faint(it.reason)))),
-    others.map((other) => html("details", {}, html("summary", {}, `Or ${difference(other, best)}`), path(other))),
+    others.map((other) => html("details", {}, html("summary", {}, `Or ${difference(other, paths)}`), path(other))),
   ];
 }
 
-/** @param {Path} other @param {Path} best */
-function difference(other, best) {
-  const through = other.tables.filter((table) => !best.tables.includes(table));
-  const conditions = cutBefore("JOIN", other.sql).filter((line) => !best.sql.includes(line)).map((line) => cutBefore("ON", line)[1]);
-  return through.length > 0 ? `through ${through.join(", ")}` : conditions.join(" ") || "another way";
+/** Its tables that the best path lacks, and its conditions that the first path through those lacks. @param {Path} other @param {Path[]} paths */
+function difference(other, paths) {
+  const through = (/** @type {Path} */ { tables }) => tables.filter((table) => !paths[0].tables.includes(table)).join(", ");
+  const first = paths.find((it) => through(it) === through(other)) ?? other;
+  const conditions = cutBefore("JOIN", other.sql).filter((line) => !first.sql.includes(line)).map((line) => cutBefore("ON", line)[1]);
+  return [through(other) && `through ${through(other)}`, ...conditions].join(" ").trim() || "another way";
 }
 
 /** @param {Path} path */
@@ -104,7 +106,8 @@ function tree(lines, tables, joins) {
     const facts = step && [
       badge(step.cardinality.replaceAll("-", " "), step.cardinality.endsWith("many") ? "doubt" : ""),
       badge(ORIGINS[step.origin] ?? step.origin, isGuess ? "doubt" : ""),
-      html("small", {}, code(on.slice("ON ".length)), step.description && ` ${step.description}`),
+      html("small", {}, code(on.slice("ON ".length))),
+      step.description && html("small", {}, step.description),
     ];
     const node = html("div", { class: "node" }, tableLink(tables[at]), code(step?.alias), facts);
     (branches.get(left) ?? branches.get(right) ?? root).append(html("li", { class: isGuess && "guess" }, node, below));

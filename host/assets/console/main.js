@@ -39,7 +39,7 @@ const render = outlet(main, async (signal) => {
   try {
     await knownTools(signal);
     // These pages may call nothing, and must still name their database.
-    if (["check", "tools"].includes(current().page) && !current().query.database) await tryCall("ivd__list_tables", { limit: 1 });
+    if (["check", "tools", "connect"].includes(current().page) && !current().query.database) await tryCall("ivd__list_tables", { limit: 1 });
     const { page, query } = current();
     const view = await (isSearch() ? searchPage : (PAGES.find((it) => it.path === page) ?? PAGES[0]).show)(query, signal);
     title = view.title;
@@ -100,8 +100,9 @@ function follow() {
 }
 
 function showSearch() {
-  // One search is one step of the history, however many keys it took. Ticks outlast it.
-  history[isSearch() ? "replaceState" : "pushState"](null, "", href("", { text: search.value, join: current().query.join }));
+  // One search is one step of the history, however many keys it took. Ticks and the variant outlast it.
+  const { join, variant } = current().query;
+  history[isSearch() ? "replaceState" : "pushState"](null, "", href("", { text: search.value, join, variant }));
   return navigate();
 }
 

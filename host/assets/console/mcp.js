@@ -3,7 +3,7 @@
 import { Refusal, request } from "./connection.js";
 import { amend, current } from "./route.js";
 
-/** @typedef {{ type?: string, items?: Property, enum?: unknown[], default?: unknown, description?: string, minimum?: number, maximum?: number }} Property */
+/** @typedef {{ type?: string | string[], items?: Property, enum?: unknown[], default?: unknown, description?: string, minimum?: number, maximum?: number }} Property */
 /** @typedef {{ name: string, title?: string, description?: string, inputSchema: { properties?: Record<string, Property>, required?: string[] } }} Tool */
 /** @typedef {{ name: string, args: object, text: string, signal: AbortSignal }} Call */
 

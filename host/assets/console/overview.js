@@ -22,10 +22,11 @@ export async function overviewPage(query, signal) {
   const map = await call("ivd__overview", { area: query.area }, signal);
   const title = query.area ? subject(query.area) : map.database;
   const size = `${counted(map.total, "table")} in ${query.area ? "this subject" : counted(map.areas.length, "subject")}, the most central first`;
-  const all = offers("ivd__list_tables") && map.truncated && [" ", html("a", { href: href("tables") }, "List all tables by name.")];
+  const hasCopies = map.habits?.some((habit) => habit.includes("One copy of each is shown"));
+  const all = offers("ivd__list_tables") && (map.truncated || hasCopies) && [" ", html("a", { href: href("tables") }, "List all tables by name.")];
   const content = [
     html("h1", {}, title, badge(map.dialect)),
-    faint(map.total ? `${size}.` : "There are no tables.", all),
+    faint(map.total ? `${size}.` : "There are no tables.", hasCopies && " The copies of a table count as one.", all),
     notes(map.notes?.filter((note) => !note.includes("most central tables"))),
     html("div", { class: query.area ? "area" : "map" }, map.areas.map((area) => card(area, map, query.area ? Infinity : TABLES_A_CARD))),
     map.habits && section("How this schema is written", html("ul", { class: "habits" }, map.habits.map((habit) => html("li", {}, habit)))),
@@ -42,7 +43,7 @@ function card({ area, total, tables }, map, room) {
   const rows = shown.map((name) => html("li", { class: "hit" }, tableLink(name), html("small", { title: descriptions.get(name) }, descriptions.get(name))));
   const more = total > shown.length && `${(total - shown.length).toLocaleString("en")} more`;
   return html("section", { class: "card" },
-    html("h2", {}, subject(area), html("small", {}, counted(total, "table"))),
+    room < Infinity && html("h2", {}, subject(area), html("small", {}, counted(total, "table"))),
     html("ul", {}, rows),
     more && (room === Infinity ? faint(more) : html("a", { href: href("", { area }) }, more)));
 }
@@ -51,10 +52,11 @@ function card({ area, total, tables }, map, room) {
 export async function tablesPage({ offset }, signal) {
   /** @type {{ database: string, total: number, tables: Record<string, string>[], notes?: string[] }} */
   const list = await call("ivd__list_tables", { offset, limit: TABLES_A_PAGE }, signal);
-  const rows = list.tables.map((it) => [html("span", { class: "hit" }, tableLink(it.TABLE_NAME), badge(it.TABLE_TYPE.toLowerCase())), it.DESCRIPTION]);
+  const rows = list.tables.map(({ TABLE_NAME, TABLE_TYPE, DESCRIPTION }) =>
+    [html("span", { class: "hit" }, tableLink(TABLE_NAME), TABLE_TYPE !== "TABLE" && badge(TABLE_TYPE.toLowerCase())), DESCRIPTION]);
   const content = [
     html("h1", {}, "Tables"),
-    faint(`${list.database} has ${counted(list.total, "table")}, with its views.`),
+    faint(`${list.database} has ${counted(list.total, "table")}, counting views.`),
     notes(list.notes),
     rows.length > 0 && table(["Name", "Description"], rows),
     pager(TABLES_A_PAGE, list.total),

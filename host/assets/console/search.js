@@ -21,7 +21,7 @@ const SETS = { byName: "names", byDescription: "descriptions", byAttribute: "att
 const fold = (text) => text.normalize("NFD").replace(/[\p{M}"`[\]]/gu, "").toLowerCase().replaceAll("ı", "i").trim();
 
 /** @type {import("./route.js").Page} */
-export async function searchPage({ text: typed = "", offset }, signal) {
+export async function searchPage({ text: typed = "", offset, variant }, signal) {
   const text = typed.trim();
   const words = text.split(/\s+/).length;
   const [isShort, isFirstPage] = [words <= MOST_WORDS && !text.endsWith("?"), !Number(offset)];
@@ -29,7 +29,7 @@ export async function searchPage({ text: typed = "", offset }, signal) {
   const canSearch = offers("ivd__search_objects") && (isShort || !offers("ivd__find_tables"));
   const [literal, found, named] = await Promise.all([
     canSearch && call("ivd__search_objects", { text, offset, scope: "ALL", limit: HITS_A_PAGE }, signal),
-    isFirstPage && (canSearch ? tryCall : call)("ivd__find_tables", { question: text }, signal),
+    isFirstPage && (canSearch ? tryCall : call)("ivd__find_tables", { question: text, variant }, signal),
     isFirstPage && isShort ? namedBy(text, signal) : [],
   ]);
   // A part of a caption counts only where no name has the text.
@@ -37,11 +37,22 @@ export async function searchPage({ text: typed = "", offset }, signal) {
   const best = named.length === 0 && found && isShort ? await captioned(text, fits, found, signal) : named;
   const byText = literal && Object.entries(SETS).map(([key, where]) =>
     literal[key]?.length > 0 && section(`${literal.total[key].toLocaleString("en")} in ${where}`, list(literal[key].map(objectHit))));
-  const parts = [found && ranking(found), [byText, literal && pager(HITS_A_PAGE, Math.max(...Object.values(literal.total)))]];
-  const results = html("div", {}, best.length > 0 && section("Best matches", list(best)), words === 1 ? parts.reverse() : parts);
+  const parts = [found && [variants(found, text), ranking(found)], [byText, literal && pager(HITS_A_PAGE, Math.max(...Object.values(literal.total)))]];
+  const results = html("div", {}, words === 1 ? parts.reverse() : parts);
+  const [top, first] = [best.length === 1 && best[0].querySelector("a")?.href, results.querySelector("a")?.href];
+  if (best.length > 0 && top !== first) results.prepend(section("Best matches", list(best)));
   if (!results.querySelector(".hit")) results.prepend(faint("Nothing in this database fits that. Try another word, or a part of a name."));
   const content = [html("h1", {}, text), notes(literal ? literal.notes : found?.notes), await joinPanel(results, signal)];
   return { title: text, content };
+}
+
+/** Links to the same search in the copies for another firm or year. Ticks do not carry over. @param {Found} found @param {string} text */
+function variants({ tables }, text) {
+  // Each list starts with its table's own. The best table's may be a firm, and another's that firm's year.
+  const lists = tables.flatMap((it) => (it.VARIANTS ? [it.VARIANTS] : []));
+  const [all = []] = lists.filter(([own]) => own.startsWith(lists[0][0])).sort((a, b) => b.length - a.length);
+  const link = (/** @type {string} */ variant) => html("a", { href: href("", { text, variant }), "aria-current": variant === all[0] && "true" }, variant);
+  return all.length > 1 && section("Firm, year or other variant", chips([...all].sort().map(link)));
 }
 
 /** What a name means as SQL would have it: a table by any of its names, or `TABLE.COLUMN`. @param {string} text @param {AbortSignal} signal */

@@ -29,16 +29,21 @@ export async function tablePage({ name = "", column, offset }, signal) {
     chips(declared.map((it) => tableLink(it.table, it.column))), pager(REFERRERS_A_PAGE, result.referrerCount));
   if (referrers && offset) referrers.classList.add("target");
 
+  const own = columns(rows, outgoing, column);
+  const undeclared = grid("References that nobody declared", ["From", "To", "Why"], rows("inferred").map((it) =>
+    [tableLink(it.TABLE_NAME, it.COLUMNS.at(-1)), tableLink(it.REFERENCED_TABLE, it.REFERENCED_COLUMNS.at(-1)), [origin(it), " ", it.REASON]]));
+
   const content = [
     html("h1", { class: "name" }, title, badge(result.table.TABLE_TYPE.toLowerCase()), result.row_estimate > 0 && badge(`about ${counted(result.row_estimate, "row")}`)),
     html("p", {}, captions(rows("localization")), html("span", { class: "faint" }, result.table.DESCRIPTION)),
     filters.map((sql) => html("p", { class: "note good" }, html("strong", {}, "Standing filter. "), "Rows count only where ", code(sql))),
     notes([result.storage_note, ...result.notes.filter((/** @type {string} */ note) => !note.startsWith(`Rows of ${title} count`))]),
-    diagram(title, [...declared, ...inferredIn], outgoing, result.referrerCount + inferredIn.length),
+    diagram(title,
+      { references: [...declared, ...inferredIn], total: result.referrerCount + inferredIn.length, list: referrers || undeclared || own },
+      { references: outgoing, total: outgoing.length, list: own }),
     family(title, rows("family")),
-    columns(rows, outgoing, column),
-    grid("References that nobody declared", ["From", "To", "Why"], rows("inferred").map((it) =>
-      [tableLink(it.TABLE_NAME, it.COLUMNS.at(-1)), tableLink(it.REFERENCED_TABLE, it.REFERENCED_COLUMNS.at(-1)), [origin(it), " ", it.REASON]])),
+    own,
+    undeclared,
     referrers,
     grid("Constraints", ["Name", "Type", "Definition"], constraints(rows("relations"))),
     grid("Indexes", ["Name", "Columns", "Where"], rows("indexes").map((it) =>
@@ -88,7 +93,7 @@ function columns(rows, outgoing, wanted) {
     [code(name), keys.includes(name) && badge("key", "good")],
     [
       code(DATA_TYPE), IS_NULLABLE === false && badge("not null"), DEFAULT_VALUE && html("small", {}, "default ", code(DEFAULT_VALUE)),
-      generated.filter((it) => it.COLUMN_NAME === name).map((it) => html("small", {}, "generated ", code(it.EXPRESSION))),
+      generated.filter((it) => it.COLUMN_NAME === name).map((it) => html("small", {}, it.IDENTITY ? "identity" : "generated ", code(it.EXPRESSION))),
     ],
     outgoing.filter((it) => it.column === name).map((it) =>
       html("div", {}, tableLink(it.table), it.inferred && origin(it.inferred), it.when && html("small", {}, "when ", code(it.when)))),
@@ -105,7 +110,7 @@ function constraints(relations) {
     const { CONSTRAINT_TYPE, CHECK_CLAUSE, REFERENCED_TABLE } = rows[0];
     /** @param {string} key */
     const listed = (key) => code(rows.map((it) => it[key]).join(", "));
-    const target = REFERENCED_TABLE && [" → ", tableLink(REFERENCED_TABLE), " ", listed("REFERENCED_COLUMN")];
+    const target = REFERENCED_TABLE && [" → ", tableLink(REFERENCED_TABLE), rows[0].REFERENCED_COLUMN && [" (", listed("REFERENCED_COLUMN"), ")"]];
     return [code(name), badge(CONSTRAINT_TYPE.toLowerCase()), [code(CHECK_CLAUSE) || listed("COLUMN_NAME"), target]];
   });
 }

@@ -48,7 +48,7 @@ async function toolView(tool, page) {
   const fields = Object.entries(properties).map(([name, property]) => {
     const control = Object.assign(input(name, property), { required: required.includes(name), value: given(name) ?? "" });
     control.addEventListener("input", () => amend({ [ARGUMENT + name]: control.value, run: "" }));
-    const hint = `${property.description ?? ""}${property.type === "array" ? " Put commas between them, or write JSON." : ""}`;
+    const hint = `${property.description ?? ""}${typeOf(property) === "array" ? " Put commas between them, or write JSON." : ""}`;
     return html("label", {}, html("span", { class: "name" }, name, control.required && " *"), control, html("small", {}, hint));
   });
   /** @param {Event} event */
@@ -67,18 +67,27 @@ async function toolView(tool, page) {
 /** @param {string} name */
 const given = (name, { query } = current()) => query[ARGUMENT + name] ?? (name === "database" ? query.database : undefined);
 
+/** An empty field already stands for null. A choice of other types gets a plain field. @param {Property} property */
+function typeOf({ type }) {
+  const types = [type].flat().filter((it) => it !== "null");
+  return types.length === 1 ? types[0] : types.find((it) => it === "string");
+}
+
 /** @param {string} name @param {Property} property */
-function input(name, { type, enum: words, minimum: min, maximum: max, default: preset }) {
-  const choices = type === "boolean" ? [true, false] : words;
+function input(name, property) {
+  const [type, { minimum: min, maximum: max, default: preset }] = [typeOf(property), property];
+  const choices = type === "boolean" ? [true, false] : property.enum?.filter((it) => it !== null);
+  const placeholder = typeof preset === "string" ? preset : JSON.stringify(preset ?? undefined);
   if (choices) return html("select", {}, ["", ...choices].map((word) => html("option", {}, String(word))));
-  if (name === "sql" || type === "object") return html("textarea", { rows: 5, spellcheck: "false" });
+  if (name === "sql" || type === "object") return html("textarea", { rows: 5, spellcheck: "false", placeholder });
   const isNumber = type === "integer" || type === "number";
-  return html("input", { type: isNumber ? "number" : "text", step: type === "number" && "any", min, max, placeholder: String(preset ?? "") });
+  return html("input", { type: isNumber ? "number" : "text", step: type === "number" && "any", min, max, placeholder });
 }
 
 /** What is no JSON goes as text, and the tool says what it wanted. @param {string} text @param {Property} property @returns {unknown} */
-function typed(text, { type, items = { type: "string" } }) {
-  if ([type].flat().includes("string")) return text;
+function typed(text, property) {
+  const [type, { items = { type: "string" } }] = [typeOf(property), property];
+  if (type === "string" || property.enum?.includes(text)) return text;
   const value = parsed(text);
   return type === "array" && !Array.isArray(value) ? text.split(",").map((item) => typed(item.trim(), items)) : (value ?? text);
 }
