@@ -185,9 +185,13 @@ impl Target {
     }
 }
 
-/// Who runs this command, by the environment's word.
+/// Who runs this command, by the environment's word. A container's often has none.
 fn user() -> Option<String> {
-    ["SUDO_USER", "USER", "USERNAME"].into_iter().find_map(|name| std::env::var(name).ok())
+    let names = ["IVD_MCP_USER", "SUDO_USER", "USER", "USERNAME"].into_iter();
+    let name = names.filter_map(|name| std::env::var(name).ok()).find(|it| !it.is_empty());
+    #[cfg(unix)]
+    let name = name.or_else(|| Some(format!("uid {}", rustix::process::getuid().as_raw())));
+    name
 }
 
 /// A listener on every address is reached on loopback.
@@ -226,10 +230,11 @@ async fn hand_over(host: &Host, target: &Target, report: &SwapReport) -> Result<
         ensure!(start.elapsed() < SERVER_TIMEOUT, "the server has not taken it up; see its log");
         tokio::time::sleep(Duration::from_millis(10)).await;
     }
-    Ok(format!(
-        "No server is running on this config. The next will serve {}",
-        target.describe(report)
-    ))
+    let next = match target {
+        Target::Plugin(name) if report.is_removal() => format!("not serve the plugin {name}"),
+        _ => format!("serve {}", target.describe(report)),
+    };
+    Ok(format!("No server is running on this config. The next will {next}"))
 }
 
 /// What `check` prints of a version that passes.

@@ -45,6 +45,8 @@ pub struct Component {
     pub source: Source,
     /// Whether the command line gave `source`.
     pub is_overridden: bool,
+    /// What a start with no history has in service before it takes up its source.
+    pub fallback: Option<Source>,
     /// With a list, a component must be signed by one of them.
     pub trusted_keys: Option<Vec<PublicKey>>,
     pub state: Option<PathBuf>,
@@ -65,6 +67,7 @@ impl Default for Component {
         Self {
             source: Source::BuiltIn,
             is_overridden: false,
+            fallback: None,
             trusted_keys: None,
             state: None,
             poll: Duration::from_secs(60),
@@ -100,6 +103,7 @@ fn read_table(section: &mut Section<'_>) -> Component {
     Component {
         source: section.optional("path", "A component's file, which is watched, or an oci:// reference. Default: the built-in one.").unwrap_or_default(),
         is_overridden: false,
+        fallback: section.checked("fallback", "What a server with no swap history goes back to if its component is refused or keeps failing: built-in, or a file. Default: none.", local),
         trusted_keys: read_keys(section),
         state: section.optional("state", "The folder for the swap history. Default: NAME.state beside this file."),
         poll: section.checked("poll", "How often the registry is asked about an oci:// tag. Default: 60s.", not_hasty).unwrap_or(poll),
@@ -108,6 +112,15 @@ fn read_table(section: &mut Section<'_>) -> Component {
             faults: section.checked("rollback_faults", "The fewest faults that lead to a rollback. Default: 3.", up_to(1000)).unwrap_or(rollback.faults),
             percent: section.checked("rollback_percent", "The share of recent requests that those faults must be, in percent. Default: 5.", up_to(100)).unwrap_or(rollback.percent),
         },
+    }
+}
+
+/// A fallback is for when things go wrong, and so must not need a registry.
+fn local(source: Source) -> Result<Source, &'static str> {
+    match source {
+        Source::File(path) if path.ends_with(Source::BuiltIn.to_string()) => Ok(Source::BuiltIn),
+        Source::Oci(_) => Err("must be built-in or a file, which needs no network"),
+        file => Ok(file),
     }
 }
 

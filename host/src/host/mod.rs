@@ -73,6 +73,10 @@ impl Host {
         let (state, pending) = State::new(config, registry, &journal, None, purpose).await?;
         // A refusal is in the log, and what was last in service answers.
         let _ = pending.commit().await;
+        if purpose == Purpose::Start {
+            // A probation that the restart broke off must cover the first request too.
+            state.follow_history().await;
+        }
         state.warn_of_unserved_plugins();
         let (state, (change_lock, draining, reloads)) =
             (ArcSwap::from_pointee(state), Default::default());

@@ -114,12 +114,18 @@ pub async fn run(host: Host) {
     }
 }
 
-/// Each slot whose source is a file, with that file and its signature.
+/// Each slot whose source is a file, with that file and its signature. Files that are gone come
+/// first, so that a plugin which was renamed does not clash with itself.
 async fn component_files(host: &Host) -> Vec<(String, [PathBuf; 2])> {
     let files = host.state().sources().await.into_iter().filter_map(|(slot, source)| {
         source.file().map(|file| (slot, [file.to_owned(), signature_path(file)]))
     });
-    files.collect()
+    let mut files: Vec<_> = files.collect();
+    let sort = move || {
+        files.sort_by_cached_key(|(_, [file, _])| file.exists());
+        Ok(files)
+    };
+    blocking(sort).await.unwrap_or_default()
 }
 
 struct Folders {

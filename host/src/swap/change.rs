@@ -238,7 +238,7 @@ impl<C: Swappable> Slot<C> {
             if let Some(event) =
                 history.events.last_mut().filter(|it| Some(&**it) != before.as_ref())
             {
-                event.by = by;
+                event.by = by.as_deref().map(printable);
             }
         };
         let error = blocking(move || journal.folder.update(&slot, artifact, change)).await.err()?;

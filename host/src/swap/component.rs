@@ -5,6 +5,7 @@ use super::loader::Trusted;
 use super::report::SwapReport;
 use super::slot::{Slot, SlotConfig, Swappable};
 use super::{names, trial};
+use crate::config::component::Source;
 use crate::mcp::{Envelope, ReplyKind};
 use crate::sandbox::{Component, Environment, Fault, Message, Outcome, Reply};
 use anyhow::Result;
@@ -24,7 +25,11 @@ impl Swappable for Component {
     type Context = Vec<Arc<Environment>>;
 
     const NOUN: &'static str = "component";
-    const FALLBACK: Id = Id::BuiltIn;
+    const LAST_RESORT: Id = Id::BuiltIn;
+
+    fn fallback(config: &SlotConfig) -> Option<&Source> {
+        config.loader.settings.fallback.as_ref().filter(|it| **it != config.source)
+    }
 
     fn title(_: &SlotConfig) -> String {
         Self::NOUN.to_owned()

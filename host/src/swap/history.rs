@@ -101,13 +101,13 @@ impl History {
         }
     }
 
-    /// As [`Self::pop`], but `to` serves next, wherever it stands. If nowhere, it is the fallback.
+    /// As [`Self::pop`], but `to` serves next, wherever it stands. If nowhere, it is added.
     pub fn roll_back(&mut self, from: Id, to: Id, reason: String) {
         if self.is_current(from) {
             let listed = self.components.extract_if(.., |entry| entry.id == to).next();
-            let fallback = || Entry { id: to, origin: to.into() };
+            let unlisted = || Entry { id: to, origin: to.into() };
             let before_last = self.components.len().saturating_sub(1);
-            self.components.insert(before_last, listed.unwrap_or_else(fallback));
+            self.components.insert(before_last, listed.unwrap_or_else(unlisted));
             self.pop(from, EventKind::RolledBack, reason);
         }
     }

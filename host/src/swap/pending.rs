@@ -30,6 +30,7 @@ pub struct PendingSlot<C: Swappable = Component> {
     /// What an endpoint had from the shared slot, before it got its own.
     inherited: Option<Entry>,
     retirement: Option<Retirement<C>>,
+    fallback: Option<Fallback<C>>,
     offer: Result<Option<Candidate<C>>>,
 }
 
@@ -37,10 +38,20 @@ pub struct PendingSlot<C: Swappable = Component> {
 struct Retirement<C> {
     retired: Id,
     reason: String,
-    /// The last trusted version, or else [`Swappable::FALLBACK`].
-    fallback: Trusted<C>,
+    /// The last trusted version, or else [`Swappable::LAST_RESORT`].
+    successor: Trusted<C>,
     /// Whether the same goes for what the source last gave.
     is_source_untrusted: bool,
+}
+
+/// What serves first where the history has nothing usable, so that the source's version comes in as
+/// any swap does: with a trial, a probation and something to go back to.
+struct Fallback<C> {
+    artifact: Artifact,
+    trusted: Trusted<C>,
+    origin: String,
+    /// What the history had in service.
+    replaced: Option<Id>,
 }
 
 impl<C: Swappable> PendingSlot<C> {
@@ -66,25 +77,35 @@ impl<C: Swappable> PendingSlot<C> {
                 }
             }
         }
-        let fallback = retirement.as_ref().map(|it| it.fallback.clone());
+        let successor = retirement.as_ref().map(|it| it.successor.clone());
 
         // A source that has worked may be broken for a while. A new one that fails is a mistake.
         let has_served = before.is_some_and(|slot| slot.config.source == config.source)
             || history.taken.as_ref().is_some_and(|it| it.source == config.source.to_string());
-        let is_proven = has_served && (incumbent.is_some() || fallback.is_some());
+        let has_standby = incumbent.is_some() || successor.is_some();
+        let is_proven = has_served && has_standby;
         // What the source gave before counts again where the history has no usable copy of it.
         let retakes =
             incumbent.is_none() && retirement.as_ref().is_none_or(|it| it.is_source_untrusted);
-        let offer = match purpose {
-            Purpose::Withdraw => Ok(None),
-            Purpose::Attach if incumbent.is_some() => Ok(None),
-            _ => match fetch(&config, is_proven).await {
+        let is_start = matches!(purpose, Purpose::Start | Purpose::Attach);
+        let way_back = C::fallback(&config).filter(|_| is_start);
+        let fallback = match way_back.filter(|_| !has_standby) {
+            Some(source) => Some(Fallback::new(&config, source, &history).await?),
+            None => None,
+        };
+        let is_as_served = purpose == Purpose::Attach && incumbent.is_some();
+        let incumbent = incumbent.or(fallback.as_ref().map(|it| it.trusted.clone()));
+        let offer = match purpose == Purpose::Withdraw || is_as_served {
+            true => Ok(None),
+            false => match fetch(&config, is_proven).await {
                 Ok(artifact) if history.has_taken(artifact.id) && !retakes => Ok(None),
                 // There is nothing to take in place of a plugin that was added by hand.
                 Ok(artifact) if artifact.id == Id::Absent && history.taken.is_none() => Ok(None),
                 Ok(artifact) => {
                     // A first start has nothing to protect, and must not wait for a database.
-                    let needs_trial = purpose == Purpose::Reload || history.current().is_some();
+                    let needs_trial = purpose == Purpose::Reload
+                        || history.current().is_some()
+                        || fallback.is_some();
                     examine(&config, artifact, incumbent.as_ref(), needs_trial).await.map(Some)
                 }
                 Err(error) => Err(error),
@@ -92,14 +113,14 @@ impl<C: Swappable> PendingSlot<C> {
         };
         let unusable = || format!("cannot use the {title} {}", config.source);
         // A server can do without a plugin, so only one that its config names is a mistake.
-        let can_do_without = C::FALLBACK == Id::Absent
+        let can_do_without = C::LAST_RESORT == Id::Absent
             && (config.source.is_optional()
                 || matches!(purpose, Purpose::Withdraw | Purpose::Attach));
-        let offer =
-            if is_proven || can_do_without { offer } else { Ok(offer.with_context(unusable)?) };
+        let may_fail = is_proven || can_do_without || way_back.is_some();
+        let offer = if may_fail { offer } else { Ok(offer.with_context(unusable)?) };
         let offered = offer.as_ref().ok().and_then(Option::as_ref).map(|it| it.trusted.clone());
         let retirement = retirement.filter(|_| offered.is_none());
-        let current = match incumbent.or(offered).or(fallback) {
+        let current = match incumbent.or(offered).or(successor) {
             None if can_do_without => config.load(Id::Absent).await?,
             current => current.with_context(unusable)?,
         };
@@ -107,7 +128,13 @@ impl<C: Swappable> PendingSlot<C> {
         let kept = before.and_then(|before| before.hand_over(&config, &current));
         let fresh = || Serving::new(current, None, history.withdrawn.clone());
         let serving = ArcSwap::new(kept.unwrap_or_else(fresh));
-        Ok(Self { slot: Arc::new(Slot { config, serving }), inherited, retirement, offer })
+        let slot = Arc::new(Slot { config, serving });
+        Ok(Self { slot, inherited, retirement, fallback, offer })
+    }
+
+    /// Whether its plugin is about to be removed.
+    pub fn is_leaving(&self) -> bool {
+        matches!(&self.offer, Ok(Some(candidate)) if candidate.trusted.id == Id::Absent)
     }
 
     /// Swaps in what the source offered. The error says why that was refused.
@@ -116,13 +143,24 @@ impl<C: Swappable> PendingSlot<C> {
         if let Some(entry) = self.inherited {
             slot.record(None, None, move |history| history.push(entry)).await;
         }
-        if let Some(Retirement { retired, reason, fallback, is_source_untrusted }) = self.retirement
+        if let Some(Retirement { retired, reason, successor, is_source_untrusted }) =
+            self.retirement
         {
             let mark = move |history: &mut History| {
                 history.taken.iter_mut().for_each(|it| it.is_untrusted = is_source_untrusted);
             };
             slot.record(None, None, mark).await;
-            slot.go_back(retired, fallback, &reason, None, Vec::new()).await;
+            slot.go_back(retired, successor, &reason, None, Vec::new()).await;
+        }
+        if let Some(Fallback { artifact, origin, replaced, .. }) = self.fallback {
+            let entry = Entry { id: artifact.id, origin };
+            // Another server on this state folder may have started meanwhile.
+            let push = move |history: &mut History| {
+                if history.current().map(|it| it.id) == replaced {
+                    history.push(entry);
+                }
+            };
+            slot.record(Some(artifact), None, push).await;
         }
         let refusal = match self.offer {
             Ok(None) => return Ok(()),
@@ -140,6 +178,16 @@ impl<C: Swappable> PendingSlot<C> {
     }
 }
 
+impl<C: Swappable> Fallback<C> {
+    async fn new(config: &SlotConfig<C>, source: &Source, history: &History) -> Result<Self> {
+        let unusable = || format!("cannot use `component.fallback`, {source}");
+        let artifact = config.loader.fetch(source).await.with_context(unusable)?;
+        let trusted = config.admit(&artifact).await.with_context(unusable)?;
+        let replaced = history.current().map(|it| it.id);
+        Ok(Self { artifact, trusted, origin: source.to_string(), replaced })
+    }
+}
+
 impl<C: Swappable> Retirement<C> {
     async fn new(
         config: &SlotConfig<C>,
@@ -148,16 +196,16 @@ impl<C: Swappable> Retirement<C> {
         reason: String,
     ) -> Result<Self> {
         let loader = &config.loader;
-        let earlier = loader.last_trusted(history).await.unwrap_or(C::FALLBACK);
-        let fallback = match config.readmit(earlier).await {
+        let earlier = loader.last_trusted(history).await.unwrap_or(C::LAST_RESORT);
+        let successor = match config.readmit(earlier).await {
             Ok(trusted) => trusted,
-            Err(_) => config.load(C::FALLBACK).await?,
+            Err(_) => config.load(C::LAST_RESORT).await?,
         };
         let is_source_untrusted = match &history.taken {
             Some(taken) => !loader.trusts(taken.id).await,
             None => true,
         };
-        Ok(Self { retired, reason, fallback, is_source_untrusted })
+        Ok(Self { retired, reason, successor, is_source_untrusted })
     }
 }
 

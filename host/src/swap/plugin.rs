@@ -46,7 +46,7 @@ impl Swappable for Plugin {
     type Context = Context;
 
     const NOUN: &'static str = "plugin";
-    const FALLBACK: Id = Id::Absent;
+    const LAST_RESORT: Id = Id::Absent;
 
     fn title(config: &SlotConfig<Self>) -> String {
         format!("plugin {}", config.context.settings.name)

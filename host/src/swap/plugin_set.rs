@@ -69,14 +69,21 @@ impl PluginSet {
         // Those in service go first, so that a newcomer cannot take a tool's name from them.
         configs
             .sort_by_cached_key(|it| it.history().current().is_none_or(|it| it.id == Id::Absent));
-        let mut pending = Vec::new();
+        let (mut leaving, mut staying) = (Vec::new(), Vec::new());
         for config in configs {
             let before = previous.and_then(|it| it.get(&config.context.settings.name));
             let slot = PendingSlot::new(config, before.as_deref(), purpose).await?;
-            self.insert(&slot.slot);
-            pending.push(slot);
+            if slot.is_leaving() {
+                leaving.push(slot);
+            } else {
+                self.insert(&slot.slot);
+                staying.push(slot);
+            }
         }
-        Ok(pending)
+        // These hold no name against the others, and are committed first, so a plugin can be renamed.
+        leaving.iter().for_each(|it| self.insert(&it.slot));
+        leaving.append(&mut staying);
+        Ok(leaving)
     }
 
     fn slot_config(&self, name: &str) -> SlotConfig<Plugin> {

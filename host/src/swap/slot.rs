@@ -23,7 +23,12 @@ pub trait Swappable: Send + Sync + Sized + 'static {
     const NOUN: &'static str;
 
     /// What serves where nothing else may.
-    const FALLBACK: Id;
+    const LAST_RESORT: Id;
+
+    /// What stands in for the earlier versions that a new server has not had.
+    fn fallback(_: &SlotConfig<Self>) -> Option<&Source> {
+        None
+    }
 
     /// What follows "the" in a message.
     fn title(config: &SlotConfig<Self>) -> String;
