@@ -59,8 +59,9 @@ impl<Component: OwnTools> Guest for Toolkit<Component> {
 
     fn call_built_in(catalog: &Catalog, name: String, arguments: String) -> Result<String, String> {
         crate::log_panics();
-        let tool = Toolbox::new(Component::TOOLS).all().find(|tool| tool.name == name);
-        let tool = tool.ok_or_else(|| format!("There is no built-in tool {}.", excerpt(&name)))?;
+        let tool = Toolbox::new(Component::TOOLS).find(&name);
+        let tool =
+            tool.ok_or_else(|| format!("No built-in tool {} is offered.", excerpt(&name)))?;
         let raw = serde_json::from_str::<&RawValue>(&arguments).map_err(|error| error.to_string());
         let Members(mut members) = raw
             .and_then(|raw| Members::of(Some(raw)))

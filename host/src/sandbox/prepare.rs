@@ -11,6 +11,7 @@ use super::{Digest, Fault};
 use crate::cache::{self, Key, Pending, Recipe};
 use crate::config::limits::Limits;
 use crate::own_thread;
+use futures_util::FutureExt;
 use ivd_catalog::{BlobTable, Blobs, Snapshot};
 use ivd_wit::host::{OpenCatalog, PreparingPre, endpoint, query};
 use std::sync::{Arc, Weak};
@@ -38,6 +39,11 @@ impl Preparer {
 
     /// From memory or the disk, or else from a run that all callers share.
     pub fn blobs(self: &Arc<Self>, catalog: &OpenCatalog, limits: &Limits) -> Prepared {
+        // Most plugins have no index, and must not wait their turn behind those that do.
+        if self.export.is_none() {
+            let none = Blobs::build(Vec::new()).map(Arc::new).map_err(|_| Indexing::lost());
+            return std::future::ready(none).boxed().shared();
+        }
         let indexing = Indexing {
             preparer: Arc::downgrade(self),
             digest: self.digest,

@@ -133,15 +133,17 @@ impl Role for Answering {
     }
 
     async fn blobs(&self, catalog: &OpenCatalog) -> Result<Result<Arc<Blobs>, String>> {
-        let (limits, owner) = match &self.part {
-            Part::Plugin { settings, .. } => (&settings.limits, "plugin"),
-            Part::Component { .. } | Part::Toolkit => (&self.environment.limits, "component"),
+        let limits = match &self.part {
+            Part::Plugin { settings, .. } => &settings.limits,
+            Part::Component { .. } | Part::Toolkit => &self.environment.limits,
         };
+        let owner = || self.plugin().map_or("component".to_owned(), |it| format!("plugin {it}"));
         let blobs = self.preparer.blobs(catalog, limits);
         let _waiting = blobs.peek().is_none().then(|| crate::telemetry::wait("index"));
         Ok(match timeout_at(self.deadline, blobs).await {
-            Ok(blobs) => blobs
-                .map_err(|fault| format!("The catalog could not be indexed: the {owner} {fault}.")),
+            Ok(blobs) => blobs.map_err(|fault| {
+                format!("The catalog could not be indexed: the {} {fault}.", owner())
+            }),
             Err(_) => {
                 Err("The catalog is still being indexed. Try again in a few seconds.".to_owned())
             }

@@ -120,7 +120,9 @@ impl toolkit::Host for Guest<Answering> {
 
     async fn built_in_tools(&mut self) -> Result<Vec<String>> {
         let Instance { store, export } = self.role.toolkit_instance().await?;
-        export.call_built_in_tools(store).await
+        let mut tools = export.call_built_in_tools(store).await?;
+        tools.retain(|tool| self.role.environment.endpoint.offers_tool(tool));
+        Ok(tools)
     }
 
     async fn call_built_in(
@@ -129,6 +131,12 @@ impl toolkit::Host for Guest<Answering> {
         name: String,
         arguments: String,
     ) -> Result<Result<String, String>> {
+        if !self.role.environment.endpoint.offers_tool(&name) {
+            return Ok(Err(format!(
+                "This tool builds on {name:.80}, which is not among the `tools` that you are \
+                 offered. Tell the server's operator."
+            )));
+        }
         Ok(relay!(self.call_call_built_in(catalog, &name, &arguments)))
     }
 }
