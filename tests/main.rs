@@ -35,6 +35,7 @@ mod manual;
 mod master;
 mod meaning;
 mod pack;
+mod plugins;
 mod protocol;
 mod proxies;
 mod result_size;

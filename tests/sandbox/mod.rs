@@ -34,6 +34,6 @@ fn call_lines(server: &Server, count: usize) -> Vec<String> {
 }
 
 /// For each of them, whether a kept reply answered it.
-fn were_kept(server: &Server, count: usize) -> Vec<bool> {
+pub fn were_kept(server: &Server, count: usize) -> Vec<bool> {
     call_lines(server, count).iter().map(|line| line.contains(" kept=true")).collect()
 }

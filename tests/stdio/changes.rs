@@ -1,6 +1,8 @@
 //! `reload_tools`, and word of changed tools.
 
 use super::*;
+use crate::plugins::plugin;
+use crate::swap::replace;
 
 const CHANGED: &str = "notifications/tools/list_changed";
 const SUBSCRIPTION: &str = "io.modelcontextprotocol/subscriptionId";
@@ -16,8 +18,7 @@ fn start() -> (Site, Client) {
 }
 
 fn replace_component(site: &Site) {
-    site.write("next.wasm", std::fs::read(faulty()).unwrap());
-    std::fs::rename(site.path("next.wasm"), site.path("tools.wasm")).unwrap();
+    replace(site, "tools.wasm", std::fs::read(faulty()).unwrap());
 }
 
 fn reload() -> Value {
@@ -37,6 +38,26 @@ fn reload_tools_takes_up_a_new_component_and_tells_of_its_tools_once() {
     assert_has(&messages[0], &[r#"\"reloaded\":true"#]);
     assert_eq!(messages[1], json!({"jsonrpc": "2.0", "method": CHANGED}));
     assert_eq!(client.tool_names(), ["help_index"]);
+    assert_eq!(client.finish(), [Value::Null; 0]);
+}
+
+#[test]
+fn a_client_is_told_when_a_plugin_comes_changes_its_tools_or_goes() {
+    let site = erp().file("plugins/.keep", "").config("plugins = 'plugins'");
+    let mut client = Client::start(&site);
+    let built_in = client.tool_names();
+    let mut tools_after_notice = || {
+        assert_eq!(client.next(), json!({"jsonrpc": "2.0", "method": CHANGED}));
+        let mut tools = client.tool_names();
+        tools.retain(|tool| !built_in.contains(tool));
+        tools
+    };
+    for tool in ["ivd__one", "ivd__two"] {
+        replace(&site, "plugins/audit.wasm", plugin(tool, "v1"));
+        assert_eq!(tools_after_notice(), [tool]);
+    }
+    std::fs::remove_file(site.path("plugins/audit.wasm")).unwrap();
+    assert_eq!(tools_after_notice(), [""; 0]);
     assert_eq!(client.finish(), [Value::Null; 0]);
 }
 

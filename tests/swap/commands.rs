@@ -106,6 +106,25 @@ fn servers_on_one_config_change_together_but_for_one_with_a_component_flag() {
 }
 
 #[test]
+fn the_history_and_the_log_say_who_swapped() {
+    for config in ["", "[admin]\nlisten = 'unix:admin.sock'\ntoken = 't'"] {
+        let server = watching(config).file("new.wasm", variant(2)).file("bad.wasm", "bad").serve();
+        let run_as = |user: &str, arguments: &[&str]| {
+            let mut command = server.site.command(&[&["component"], arguments].concat());
+            command.env("IVD_MCP_USER", user).output().unwrap().status.success()
+        };
+        assert!(run_as("ada", &["swap", "new.wasm"]) && !run_as("bo", &["swap", "bad.wasm"]));
+        assert!(run_as("cy\nril", &["rollback"]));
+        let events = ["started -", "swapped ada", "refused bo", "rolled_back cy ril"];
+        assert_eq!(pick(&status(&server.site)["history"], &["kind", "by"]), events);
+        assert_has(component(&server.site, &["status"]), &["new.wasm (ada)"]);
+        if !config.is_empty() {
+            crate::access::logged(&server, &["swapped the component", r#"by="ada""#]);
+        }
+    }
+}
+
+#[test]
 fn a_swap_that_would_reach_no_server_is_an_error() {
     let site = Site::new().file("new.wasm", variant(2));
     assert_has(refused(&site, &["swap", "new.wasm"]), &["--config"]);

@@ -3,12 +3,13 @@
 mod admin;
 mod commands;
 mod envoy;
+mod fallback;
 mod files;
-mod oci;
+pub mod oci;
 mod readiness;
 mod reload;
 mod rollback;
-mod trust;
+pub mod trust;
 mod withdrawal;
 
 use crate::support::*;
@@ -26,11 +27,15 @@ fn variant(number: u8) -> Vec<u8> {
 
 /// A variant with one of its texts replaced by another of the same length.
 fn patched(number: u8, from: &str, to: &str) -> Vec<u8> {
-    let mut wasm = variant(number);
+    with_text(variant(number), from, to)
+}
+
+fn with_text(mut wasm: Vec<u8>, from: &str, to: &str) -> Vec<u8> {
+    let before = wasm.clone();
     while let Some(at) = wasm.windows(from.len()).position(|bytes| bytes == from.as_bytes()) {
         wasm[at..at + from.len()].copy_from_slice(to.as_bytes());
     }
-    assert_ne!(wasm, variant(number), "the guest has no {from}");
+    assert!(wasm != before, "the guest has no {from}");
     wasm
 }
 
@@ -46,7 +51,7 @@ fn sha256(bytes: &[u8]) -> String {
 }
 
 /// As `x-ivd-component` gives it.
-fn id(wasm: &[u8]) -> String {
+pub fn id(wasm: &[u8]) -> String {
     sha256(wasm)[..12].to_owned()
 }
 
@@ -62,7 +67,7 @@ fn await_serving(endpoint: &Endpoint, wasm: &[u8]) {
 }
 
 #[track_caller]
-fn await_log(server: &Server, text: &str) {
+pub fn await_log(server: &Server, text: &str) {
     eventually(text, || server.process.log().contains(text));
 }
 
@@ -72,13 +77,13 @@ fn watching(config: &str) -> Site {
 }
 
 /// Replaces a file in one step.
-fn replace(site: &Site, name: &str, content: impl AsRef<[u8]>) {
+pub fn replace(site: &Site, name: &str, content: impl AsRef<[u8]>) {
     site.write("next", content);
     std::fs::rename(site.path("next"), site.path(name)).unwrap();
 }
 
 /// Kills the server, and starts another in its folder.
-fn restart(Served { server, site }: Served) -> Served {
+pub fn restart(Served { server, site }: Served) -> Served {
     drop(server);
     site.serve()
 }

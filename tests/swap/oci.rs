@@ -6,18 +6,18 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use ivd_testbed::process::{Daemon, free_port};
 use std::process::Command;
 
-const LOGIN: &str = "ci:open-sesame";
+pub const LOGIN: &str = "ci:open-sesame";
 const HTPASSWD: &str = "ci:$2b$04$gDxE.yRNUZdFEpMZUtRgUuhjGOy30xB8m3oPSHTzPZ0Lgn69EYmNC";
 const MANIFEST_TYPE: &str = "application/vnd.oci.image.manifest.v1+json";
 
-struct Registry {
+pub struct Registry {
     address: String,
     _process: Daemon,
     _folder: Site,
 }
 
 impl Registry {
-    fn start() -> Self {
+    pub fn start() -> Self {
         let root = ivd_testbed::install::debian("docker-registry", &["docker-registry"]).unwrap();
         let address = format!("127.0.0.1:{}", free_port().unwrap());
         let config = json!({
@@ -70,18 +70,25 @@ impl Registry {
         reply.header("docker-content-digest").unwrap().to_owned()
     }
 
-    fn push_wasm(&self, wasm: &[u8]) -> String {
+    pub fn push_wasm(&self, wasm: &[u8]) -> String {
         self.push("application/wasm", wasm, None)
     }
 
-    /// A site that is logged in, and names `tools` with this tag or digest.
-    fn site(&self, version: &str, login: &str) -> Site {
+    /// `tools` with this tag or digest.
+    pub fn reference(&self, version: &str) -> String {
+        format!("oci://{}/tools{version}", self.address)
+    }
+
+    /// A site that is logged in. Its config ends in `[component]`.
+    pub fn logged_in(&self, login: &str) -> Site {
         let auths = json!({"auths": {&self.address: {"auth": BASE64_STANDARD.encode(login)}}});
-        let config = format!("[component]\npath = 'oci://{}/tools{version}'", self.address);
-        Site::new()
-            .file("docker/config.json", auths.to_string())
-            .config(&config)
-            .config("poll = '100ms'")
+        let site = Site::new().file("docker/config.json", auths.to_string());
+        site.config("[component]\npoll = '100ms'")
+    }
+
+    /// One whose component is that reference.
+    fn site(&self, version: &str, login: &str) -> Site {
+        self.logged_in(login).config(&format!("path = '{}'", self.reference(version)))
     }
 }
 
@@ -92,7 +99,7 @@ fn serve_command(site: &Site) -> Command {
     command
 }
 
-fn start(site: &Site) -> Server {
+pub fn start(site: &Site) -> Server {
     site.start(&mut serve_command(site))
 }
 

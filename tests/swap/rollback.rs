@@ -1,7 +1,6 @@
 //! Rollbacks, and what a restart remembers.
 
 use super::*;
-use std::path::Path;
 
 fn trap(endpoint: &Endpoint) -> ivd_testbed::HttpReply {
     endpoint.send("POST", Endpoint::tool_message("help_index", json!({"fault": POISON})))
@@ -73,6 +72,19 @@ fn a_fault_on_what_the_previous_component_lacks_is_told_as_a_fault() {
 }
 
 #[test]
+fn a_tool_that_went_with_a_rolled_back_component_is_not_called_unknown() {
+    let server = Site::new().config(ADMIN).sqlite("DB", SHOP).serve();
+    let (before, new) = (serving(&server), with_text(poisoned(), "help_index", "help_novel"));
+    assert_eq!(admin(&server, "/component/swap").send("POST", new).status, 200);
+    let call = |server: &Server| server.error("help_novel", json!({"fault": POISON})).1;
+    (0..3).for_each(|_| assert_has(call(&server), &["crashed"]));
+    assert_eq!(serving(&server), before);
+    assert_has(call(&server), &["kept failing, and was rolled back"]);
+    await_log(&server, "rolled back");
+    assert_has(call(&restart(server)), &["kept failing, and was rolled back"]);
+}
+
+#[test]
 fn without_a_probation_a_fault_is_an_error_and_no_more() {
     let server = on_probation("probation = 0");
     for _ in 0..5 {
@@ -141,11 +153,7 @@ fn swaps_and_rollbacks_work_where_no_state_can_be_written() {
 /// The fixture is what version 0.1 wrote. It must never be changed to make this pass.
 #[test]
 fn a_state_folder_of_format_1_still_gives_its_choice_and_its_history() {
-    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures/compat/swap-1");
-    let site = Site::new();
-    let copy = ["-R".into(), fixture.join("."), site.path("")];
-    ivd_testbed::process::run(std::process::Command::new("cp").args(copy)).unwrap();
-    let server = site.serve();
+    let server = crate::compatibility::copy_of("swap-1").serve();
 
     let before = status(&server.site);
     let kinds = ["started", "swapped", "swapped", "rolled_back", "refused"];

@@ -2,14 +2,19 @@
 
 use crate::process::{cargo, output, run};
 use crate::{install, workspace};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::OnceLock;
 
 /// The checked-in components are what this compiler makes of their source.
 const RUST_VERSION: &str = "1.96.0";
 const TARGET: &str = "wasm32-unknown-unknown";
+
+/// As `tests/guests/plugin` has it.
+const PLUGIN_SETTINGS_BYTES: usize = 512;
 
 /// The pinned compiler: from rustup, which most people have, or else from conda-forge.
 pub fn rustc() -> Result<PathBuf> {
@@ -105,4 +110,22 @@ fn flags(rustc: &Path) -> Result<Vec<String>> {
 pub fn variant(wasm: &[u8], number: u64) -> Vec<u8> {
     // A custom section of ten bytes: a name of one letter, and the number.
     [wasm, &[0, 10, 1, b'v'], &number.to_le_bytes()].concat()
+}
+
+/// The plugin of `tests/guests/plugin`, with these settings written into it.
+pub fn plugin(settings: &Value) -> Result<Vec<u8>> {
+    static BUILT: OnceLock<Vec<u8>> = OnceLock::new();
+    let mut wasm = match BUILT.get() {
+        Some(built) => built.clone(),
+        None => {
+            let built = fs::read(build("guest-plugin")?)?;
+            BUILT.get_or_init(|| built).clone()
+        }
+    };
+    let (blank, settings) = ([b'~'; PLUGIN_SETTINGS_BYTES], settings.to_string());
+    ensure!(settings.len() <= blank.len(), "the plugin has no room for {settings}");
+    let at = wasm.windows(blank.len()).position(|bytes| bytes == blank);
+    let at = at.context("the plugin has no place for settings")?;
+    wasm[at..at + settings.len()].copy_from_slice(settings.as_bytes());
+    Ok(wasm)
 }
