@@ -28,7 +28,7 @@ enum Task {
     Dist(dist::Options),
     /// Measure speed and memory, and write the figures to docs/performance.md.
     Bench(bench::Options),
-    /// Call the server for 20 minutes, through swaps, schema changes and database restarts.
+    /// Call two servers and their plugins for 20 minutes, through swaps, schema changes and restarts.
     Soak(soak::Options),
     /// Measure how often ivd__find_tables finds the tables of Spider's questions.
     Spider(spider::Options),

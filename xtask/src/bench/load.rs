@@ -40,6 +40,11 @@ impl Call {
         json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params}).to_string()
     }
 
+    /// For [`Load::run_with`].
+    pub fn exchanges(calls: &[Self]) -> Vec<(String, String)> {
+        (1..).zip(calls).map(|(id, call)| (call.expected.clone(), call.message(id))).collect()
+    }
+
     /// Sends it once, and gives the reply if that is right.
     pub fn send(&self, endpoint: &Endpoint) -> Result<String> {
         let reply = self.send_unchecked(endpoint)?;
@@ -66,10 +71,16 @@ impl fmt::Display for Measured {
 impl Load<'_> {
     /// One wrong reply, timeout or broken connection is an error.
     pub fn run(&self) -> Result<Measured> {
+        self.run_with(&Call::exchanges(self.calls))
+    }
+
+    /// With any messages in place of the calls, each after the text that its reply must hold.
+    /// Their ids count from 1.
+    pub fn run_with(&self, exchanges: &[(String, String)]) -> Result<Measured> {
         let folder = tempfile::tempdir()?;
         let mut lines = String::new();
-        for (id, call) in (1..).zip(self.calls) {
-            writeln!(lines, "{}\t{}", call.expected, call.message(id))?;
+        for (expected, message) in exchanges {
+            writeln!(lines, "{expected}\t{message}")?;
         }
         std::fs::write(folder.path().join("calls"), lines)?;
         std::fs::write(folder.path().join("load.lua"), include_str!("load.lua"))?;

@@ -6,6 +6,7 @@ pub mod load;
 mod loading;
 mod packed;
 mod peers;
+mod plugins;
 pub mod report;
 mod schema_file;
 mod swapping;
@@ -32,6 +33,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("schema-files", schema_file::run),
     ("annotations", annotations::run),
     ("swapping", swapping::run),
+    ("plugins", plugins::run),
     ("packed", packed::run),
     ("envoy", envoy::run),
 ];

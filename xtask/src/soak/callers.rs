@@ -1,10 +1,11 @@
 //! Calls whose right answers are known.
 
-use super::{Soak, TABLES};
+use super::{STEADY_TOOL, SWAPPED_TOOL, Soak, TABLES, VERSION_TOOL};
 use crate::bench::load::Call;
 use crate::bench::tools::calls_about;
 use anyhow::{Context, Result, ensure};
 use ivd_testbed::Server;
+use ivd_testbed::generated::{last_column, table_name};
 use serde_json::{Value, json};
 use std::sync::atomic::Ordering::SeqCst;
 
@@ -14,54 +15,83 @@ pub struct Script(Vec<(Call, Value)>);
 impl Script {
     pub fn record(server: &Server) -> Result<Self> {
         let record = |call: Call| Ok((call.clone(), result(&call.send(server)?.parse()?)?.0));
-        (5..TABLES).step_by(13).flat_map(calls_about).map(record).collect::<Result<_>>().map(Self)
+        let calls = |at| calls_about(at).into_iter().chain(plugin_calls_about(at));
+        (5..TABLES).step_by(13).flat_map(calls).map(record).collect::<Result<_>>().map(Self)
     }
 
-    /// Every tenth turn asks for the table that changes.
+    /// Of eleven turns, one asks for the table that changes, and one for the plugin's version.
     pub fn call(&self, soak: &Soak, turn: u64) -> Result<()> {
-        let (call, expected) = &self.0[turn as usize % self.0.len()];
-        let changing = Call {
-            tool: "ivd__describe_table",
-            arguments: json!({"table": "changing"}),
-            expected: String::new(),
-        };
-        let (call, settled) = (
-            if turn.is_multiple_of(10) { &changing } else { call },
-            soak.settled_change.load(SeqCst),
-        );
-        let mut reply = Value::Null;
-        let answered = soak.unless_down(|| {
-            reply = call.send_unchecked(&soak.server)?.parse()?;
-            ensure!(
-                !reply.to_string().contains("does not connect"),
-                "{} failed: {reply}",
-                call.tool
-            );
-            result(&reply)
-        })?;
-        let Some((answer, is_stale)) = answered else {
-            ensure!(!reply.is_null(), "a request got no reply");
-            soak.excused_failures.fetch_add(1, SeqCst);
-            return Ok(());
-        };
-        if turn.is_multiple_of(10) {
-            let column = answer["columns"][0]["COLUMN_NAME"]
-                .as_str()
-                .and_then(|name| name.strip_prefix("change_"));
-            let shown: u64 = column.context("the changing table is lost")?.parse()?;
-            ensure!(
-                shown >= settled || is_stale,
-                "change {settled} is missing, with no note: {answer}"
-            );
-        } else {
-            ensure!(
-                answer == *expected,
-                "a wrong answer to {}:\n{answer}\nand not\n{expected}",
-                call.message(1)
-            );
+        match turn % 11 {
+            0 => ask_for_the_change(soak, turn),
+            1 => ask_for_the_version(soak, turn),
+            _ => {
+                let (call, expected) = &self.0[turn as usize % self.0.len()];
+                let Some((answer, _)) = ask(soak, turn, call)? else { return Ok(()) };
+                let message = call.message(1);
+                ensure!(
+                    answer == *expected,
+                    "a wrong answer to {message}:\n{answer}\nand not\n{expected}"
+                );
+                Ok(())
+            }
         }
-        Ok(())
     }
+}
+
+fn plugin_calls_about(at: usize) -> [Call; 4] {
+    let call = |(tool, deed)| Call {
+        tool,
+        arguments: json!({"do": deed, "table": table_name(at)}),
+        expected: if deed == "reads_its_index" { table_name(at) } else { last_column(at) },
+    };
+    [
+        (STEADY_TOOL, "writes_sql"),
+        (STEADY_TOOL, "reads_its_index"),
+        (SWAPPED_TOOL, "writes_sql"),
+        (SWAPPED_TOOL, "lists_columns"),
+    ]
+    .map(call)
+}
+
+fn ask_for_the_change(soak: &Soak, turn: u64) -> Result<()> {
+    let (arguments, settled) = (json!({"table": "changing"}), soak.settled_change.load(SeqCst));
+    let call = Call { tool: "ivd__describe_table", arguments, expected: String::new() };
+    let Some((answer, is_stale)) = ask(soak, turn, &call)? else { return Ok(()) };
+    let column = answer["columns"][0]["COLUMN_NAME"].as_str();
+    let column = column.and_then(|name| name.strip_prefix("change_"));
+    let shown: u64 = column.context("the changing table is lost")?.parse()?;
+    ensure!(shown >= settled || is_stale, "change {settled} is missing, with no note: {answer}");
+    Ok(())
+}
+
+fn ask_for_the_version(soak: &Soak, turn: u64) -> Result<()> {
+    let settled = soak.settled_plugin.load(SeqCst);
+    let call = Call { tool: VERSION_TOOL, arguments: json!({}), expected: String::new() };
+    let Some((answer, _)) = ask(soak, turn, &call)? else { return Ok(()) };
+    ensure!(answer.as_u64() >= Some(settled), "plugin {answer} answers after plugin {settled}");
+    Ok(())
+}
+
+/// Gives the [`result`], or none where the failure is excused. One turn in seven goes to the
+/// server that is restarted.
+fn ask(soak: &Soak, turn: u64, call: &Call) -> Result<Option<(Value, bool)>> {
+    let mut has_reply = false;
+    let answered = soak.database_downtime.excusing(|| {
+        let reply = match turn.is_multiple_of(7) {
+            true => soak.servers.ask_restarted(&call.message(1))?,
+            false => Some(call.send_unchecked(&soak.servers.lasting)?),
+        };
+        has_reply = true;
+        let Some(reply) = reply else { return Ok(None) };
+        ensure!(!reply.contains("does not connect"), "{} failed: {reply}", call.tool);
+        result(&reply.parse()?).map(Some)
+    });
+    let answered = answered?.flatten();
+    ensure!(has_reply, "a request got no reply");
+    if answered.is_none() {
+        soak.excused_failures.fetch_add(1, SeqCst);
+    }
+    Ok(answered)
 }
 
 /// The tool's result without the note on its age, and whether it had one.

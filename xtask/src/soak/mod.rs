@@ -1,13 +1,18 @@
 //! `cargo xtask soak`: mixed calls for a long time, while everything that may change does.
 
 mod callers;
+mod downtime;
+mod replicas;
 mod upheavals;
 
 use crate::bench::Bench;
 use crate::bench::report::{Table, count, megabytes};
 use anyhow::{Result, anyhow, ensure};
+use downtime::Downtime;
 use ivd_testbed::databases::{Database, ServedDatabase, postgres};
-use ivd_testbed::{Server, generated};
+use ivd_testbed::{generated, guests};
+use replicas::Replicas;
+use serde_json::json;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 use std::time::{Duration, Instant};
@@ -15,6 +20,11 @@ use std::time::{Duration, Instant};
 const TABLES: usize = 500;
 const CALLERS: usize = 8;
 const SAMPLES: u32 = 120;
+
+/// The tools of the plugin that stays, and of the one that is swapped.
+const STEADY_TOOL: &str = "ivd__steady";
+const SWAPPED_TOOL: &str = "ivd__swapped";
+const VERSION_TOOL: &str = "help_version";
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -28,12 +38,14 @@ pub struct Options {
 
 /// What the threads share.
 struct Soak {
-    server: Server,
+    servers: Replicas,
     database: ServedDatabase,
     component: PathBuf,
+    swapped_plugin: PathBuf,
     is_over: AtomicBool,
-    /// Odd while the database is down.
-    downtime: AtomicU64,
+    database_downtime: Downtime,
+    /// The latest version of that plugin that both servers have answered with.
+    settled_plugin: AtomicU64,
     /// The latest change of the schema that is older than `max_age`, so every answer must show it.
     settled_change: AtomicU64,
     excused_failures: AtomicU64,
@@ -42,8 +54,10 @@ struct Soak {
 type Activity = fn(&Soak, u64) -> Result<()>;
 
 /// Each with the pause between its turns, in milliseconds.
-const UPHEAVALS: [(&str, Activity, u64); 4] = [
-    ("Swaps", upheavals::swap, 3000),
+const UPHEAVALS: [(&str, Activity, u64); 6] = [
+    ("Swaps of the component", upheavals::swap, 3000),
+    ("Swaps of a plugin", upheavals::swap_plugin, 2000),
+    ("Restarts of the second server, half of them by a kill", upheavals::restart_server, 20_000),
     ("Schema changes", upheavals::change_schema, 1000),
     ("Database restarts", upheavals::restart_database, 45_000),
     ("Clients that hung up", upheavals::hang_up, 50),
@@ -52,7 +66,7 @@ const UPHEAVALS: [(&str, Activity, u64); 4] = [
 pub fn run(options: &Options) -> Result<()> {
     let bench = Bench::new(options.binary.clone(), options.minutes < 20)?;
     let soak = &Soak::start(&bench)?;
-    let script = &callers::Script::record(&soak.server)?;
+    let script = &callers::Script::record(&soak.servers.lasting)?;
     let mut table = Table::new(&[&format!("In {} minutes", options.minutes), "Count"]);
     let samples = std::thread::scope(|scope| {
         let call = move |caller| {
@@ -78,7 +92,7 @@ pub fn run(options: &Options) -> Result<()> {
         samples
     })?;
     table.row(&[
-        &"Calls that failed while the database was down",
+        &"Calls that failed while the database or their server was down",
         &count(soak.excused_failures.load(SeqCst)),
     ]);
 
@@ -92,7 +106,7 @@ pub fn run(options: &Options) -> Result<()> {
         (median(|it| it.0), median(|it| it.1))
     });
     table.row(&[
-        &"Resident memory, second and last quarter",
+        &"The first server's resident memory, second and last quarter",
         &format!("{}, {}", megabytes(early_bytes), megabytes(late_bytes)),
     ]);
     table.row(&[&"File descriptors, likewise", &format!("{early_files}, {late_files}")]);
@@ -118,14 +132,23 @@ impl Soak {
             database.url(),
             upheavals::MAX_AGE.as_secs()
         );
-        let server = bench.serve(&format!("component.path = {component:?}\n{record}"))?;
-        let (downtime, settled_change, excused_failures) = Default::default();
+        let plugins = bench.path("plugins");
+        let swapped_plugin = plugins.join("swapped.wasm");
+        std::fs::create_dir(&plugins)?;
+        std::fs::write(&swapped_plugin, upheavals::plugin(0)?)?;
+        let steady = guests::plugin(&json!({"tools": [STEADY_TOOL], "says": "steady"}))?;
+        std::fs::write(plugins.join("steady.wasm"), steady)?;
+        let config = format!("component.path = {component:?}\nplugins = {plugins:?}\n{record}");
+        let (database_downtime, settled_plugin, settled_change, excused_failures) =
+            Default::default();
         Ok(Self {
-            server,
+            servers: Replicas::start(bench, &config)?,
             database,
             component,
+            swapped_plugin,
             is_over: false.into(),
-            downtime,
+            database_downtime,
+            settled_plugin,
             settled_change,
             excused_failures,
         })
@@ -150,18 +173,9 @@ impl Soak {
         !self.is_over.load(SeqCst)
     }
 
-    /// Runs something whose failure is excused only if the database was down at some point of it.
-    fn unless_down<T>(&self, action: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
-        let before = self.downtime.load(SeqCst);
-        match action() {
-            Err(_) if before % 2 == 1 || self.downtime.load(SeqCst) != before => Ok(None),
-            outcome => outcome.map(Some),
-        }
-    }
-
     /// Resident bytes and open files, at even times.
     fn sample(&self, time: Duration) -> Result<Vec<(u64, u64)>> {
-        let (process, mut samples) = (&self.server.process, Vec::new());
+        let (process, mut samples) = (&self.servers.lasting.process, Vec::new());
         while samples.len() < SAMPLES as usize && self.pause(time / SAMPLES) {
             let files = std::fs::read_dir(format!("/proc/{}/fd", process.id()))?.count();
             samples.push((process.resident_bytes()?, files as u64));
