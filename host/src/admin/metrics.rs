@@ -78,7 +78,7 @@ impl Page<'_> {
             for (fault, count) in endpoint.meter.faults.lock().iter() {
                 faults.push((labels([path, ("fault", *fault)]), ConstCounter::new(*count)));
             }
-            let (running, waiting) = endpoint.load();
+            let (running, waiting) = endpoint.permits.load();
             in_flight.push((labels([path]), ConstGauge::new(running as i64)));
             queued.push((labels([path]), ConstGauge::new(waiting as i64)));
         }

@@ -1,6 +1,7 @@
 //! A call's span, by OpenTelemetry's semantic conventions for MCP. Arguments and results stay out.
 
-use super::{Endpoint, clip};
+use super::Endpoint;
+use super::audit::clip;
 use crate::mcp::{Envelope, ReplyKind, TOOLS_CALL, error_in};
 use crate::sandbox::Message;
 use bytes::Bytes;
