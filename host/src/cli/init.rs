@@ -4,7 +4,6 @@ use crate::config::database::{self, Database};
 use anyhow::{Context, Result};
 use ivd_databases::loader::{LazyConnection, dictionary};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
-use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -58,8 +57,7 @@ pub async fn run(args: &Args) -> Result<()> {
         );
     }
     let file = args.output.display();
-    std::fs::File::create_new(&args.output)
-        .and_then(|mut output| write!(output, "{config}\n{TAIL}"))
+    super::write_new(&args.output, format!("{config}\n{TAIL}").as_bytes())
         .with_context(|| format!("cannot write {file}; choose another file with --output"))?;
     super::print(format_args!(
         "{hints}Wrote {file}. Next:\n\n{next}  ivd-mcp check --config {file}\n  ivd-mcp serve --config {file}"

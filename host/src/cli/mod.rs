@@ -20,6 +20,8 @@ mod stdio;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
+use std::io::Write;
+use std::path::Path;
 use std::process::ExitCode;
 
 /// Gives AI agents a database's catalog over MCP, and cannot read a row.
@@ -125,9 +127,14 @@ fn run(command: Command) -> Result<()> {
 
 /// Prints a result. A reader that has left, as `head` does, is no error.
 fn print(text: impl std::fmt::Display) -> Result<()> {
-    use std::io::Write;
     match writeln!(std::io::stdout(), "{text}") {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
     }
+}
+
+/// Never replaces a file. Half of one would stand in the way of the next try.
+fn write_new(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
+    let written = std::fs::File::create_new(path)?.write_all(bytes);
+    written.inspect_err(|_| _ = std::fs::remove_file(path))
 }

@@ -5,6 +5,9 @@ use crate::config::{Overrides, database};
 use anyhow::Result;
 use std::path::PathBuf;
 
+pub const NO_DATABASE: &str =
+    "no database is registered; give a URL, or a config with [[database]] or [master]";
+
 #[derive(clap::Args)]
 pub struct Sources {
     /// Databases: sqlite:PATH or a bare path, firebird://, postgres://, mysql://

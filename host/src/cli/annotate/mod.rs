@@ -2,7 +2,7 @@
 
 mod dictionary;
 
-use super::sources::Sources;
+use super::sources::{NO_DATABASE, Sources};
 use crate::Config;
 use crate::config::database::Database;
 use crate::registry::Registry;
@@ -10,8 +10,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use dictionary::Dictionary;
 use ivd_catalog::names::same;
 use ivd_databases::loader::Loader;
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 #[derive(clap::Args)]
@@ -58,7 +57,7 @@ pub async fn run(args: Args) -> Result<()> {
     let dictionary = tokio::task::spawn_blocking(make).await??;
     drop(spinner);
 
-    write_new(&args.output, &dictionary.csv)
+    super::write_new(&args.output, &dictionary.csv)
         .with_context(|| format!("cannot write {file}; choose another file with --output"))?;
     let Dictionary { tables, all_tables, guesses, .. } = dictionary;
     let path = toml::Value::from(file.to_string());
@@ -76,20 +75,10 @@ async fn chosen(config: &Config, name: Option<&str>) -> Result<Database> {
     let named = all.iter().find(|it| name.map_or(all.len() == 1, |name| same(&it.name, name)));
     match named {
         Some(database) => Ok(Database::clone(database)),
-        None if all.is_empty() => {
-            bail!(
-                "no database is registered; give a URL, or a config with [[database]] or [master]"
-            )
-        }
+        None if all.is_empty() => bail!(NO_DATABASE),
         None => {
             let names: Vec<_> = all.iter().map(|it| it.name.as_str()).collect();
             bail!("give --database with one of {}", names.join(", "))
         }
     }
-}
-
-/// Half a file would stand in the way of the next try.
-fn write_new(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    let written = std::fs::File::create_new(path)?.write_all(bytes);
-    written.inspect_err(|_| _ = std::fs::remove_file(path))
 }

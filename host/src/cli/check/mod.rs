@@ -4,7 +4,7 @@ mod findings;
 mod report;
 mod roles;
 
-use super::sources::Sources;
+use super::sources::{NO_DATABASE, Sources};
 use crate::Config;
 use crate::config::database::Database;
 use crate::registry::{Record, Registry};
@@ -36,10 +36,7 @@ pub struct Args {
 
 pub async fn run(args: Args) -> Result<()> {
     let config = args.sources.load(None)?;
-    ensure!(
-        !config.databases.is_empty() || config.master.is_some(),
-        "no database is registered; give a URL, or a config with [[database]] or [master]"
-    );
+    ensure!(!config.databases.is_empty() || config.master.is_some(), NO_DATABASE);
     let spinner = super::progress::spinner("Reading the catalogs");
     let permits = Arc::new(Semaphore::new(MAX_AT_ONCE));
     let visibilities = config.endpoints.iter().flat_map(|endpoint| {

@@ -3,8 +3,8 @@
 mod templates;
 
 use anyhow::{Context, Result, bail, ensure};
-use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
+use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use templates::Language;
 
@@ -90,5 +90,5 @@ fn identifier(name: &str) -> Result<String> {
 
 fn write_new(path: &Path, text: &str) -> Result<()> {
     fs::create_dir_all(path.parent().context("it has no folder")?)?;
-    Ok(File::create_new(path)?.write_all(text.as_bytes())?)
+    Ok(crate::cli::write_new(path, text.as_bytes())?)
 }
