@@ -129,6 +129,12 @@ fn a_token_in_a_file_follows_that_file_and_lapses_with_it() {
     server.site.write("admin", "sesame");
     eventually("the new admin token", || metrics() == 200);
 
+    server.site.write("admin", " \n");
+    logged(&server, &["the reload failed", "`token` in [admin]: must not be empty"]);
+    assert_eq!(metrics(), 401);
+    server.site.write("admin", "sesame");
+    eventually("the admin token to be back", || metrics() == 200);
+
     std::fs::remove_file(server.site.path("alice")).unwrap();
     logged(&server, &["the reload failed", "cannot read the file alice"]);
     assert_eq!((statuses(), ping(&server).status), ([401, 401, 200], 401));

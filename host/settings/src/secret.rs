@@ -49,7 +49,7 @@ impl fmt::Debug for Secret {
 impl Setting for Secret {
     fn read(value: &DeValue<'_>, around: &Surroundings<'_>) -> Result<Self, String> {
         let text = String::read(value, around)?;
-        if text.is_empty() {
+        if text.trim().is_empty() {
             return Err("must not be empty".into());
         }
         Ok(Self { text, template: Template::of(value, around).map(Box::new) })

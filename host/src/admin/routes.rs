@@ -1,7 +1,7 @@
 //! What the admin listener answers. `docs/operations.md` has the table.
 
 use super::{metrics, readiness};
-use crate::gate::bearer_token;
+use crate::gate::bears;
 use crate::swap::Artifact;
 use crate::{Host, SwapOptions};
 use bytes::Bytes;
@@ -13,9 +13,7 @@ use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::body::Incoming;
 use serde::Serialize;
 use serde_json::json;
-use sha2::{Digest, Sha256};
 use std::time::Duration;
-use subtle::ConstantTimeEq;
 use tokio::time::timeout;
 
 pub const STATUS: &str = "/component";
@@ -97,13 +95,9 @@ async fn route(host: &Host, head: &Parts, body: Incoming) -> Result<Reply, Failu
     })
 }
 
-/// Hashes are compared, so that the time tells nothing of the token's length either.
 fn has_token(host: &Host, head: &Parts) -> bool {
     let state = host.state();
-    bearer_token(&head.headers).zip(state.config.admin.as_ref()).is_some_and(|(token, admin)| {
-        let expected = Sha256::digest(admin.token.expose().trim());
-        Sha256::digest(token).as_slice().ct_eq(expected.as_slice()).into()
-    })
+    state.config.admin.as_ref().is_some_and(|it| bears(&head.headers, it.token.expose().trim()))
 }
 
 fn options(head: &Parts) -> Result<SwapOptions, Failure> {

@@ -28,8 +28,12 @@ impl Scheme {
     }
 }
 
-/// The token of `Authorization: Bearer`.
-pub fn bearer_token(headers: &HeaderMap) -> Option<&str> {
+/// Whether the bearer token is this one, compared as [`StaticTokens`] are.
+pub fn bears(headers: &HeaderMap, token: &str) -> bool {
+    bearer_token(headers).is_some_and(|given| digest(given).ct_eq(&digest(token)).into())
+}
+
+fn bearer_token(headers: &HeaderMap) -> Option<&str> {
     credentials(headers, "bearer")
 }
 

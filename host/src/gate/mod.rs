@@ -18,7 +18,7 @@ use bytes::Bytes;
 pub use caller::Caller;
 use caller::Identity;
 use credentials::{Denial, StaticTokens};
-pub use credentials::{Scheme, bearer_token};
+pub use credentials::{Scheme, bears};
 use http::StatusCode;
 use http::header::{HeaderMap, HeaderName};
 pub use oauth::METADATA_PATH;
