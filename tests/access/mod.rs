@@ -3,6 +3,7 @@
 mod clients;
 mod console;
 mod http2;
+mod isolation;
 mod issuer;
 mod oauth;
 mod roles;

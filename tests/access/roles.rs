@@ -5,10 +5,10 @@ use super::*;
 use jsonwebtoken::{Algorithm, get_current_timestamp};
 
 const CAROL: &str = "carol-0123456789abcdef";
-const LIST: &str = "ivd__list_tables";
+pub const LIST: &str = "ivd__list_tables";
 
 /// Every name and word that only Alice may see has `zq` in it.
-const COMPANY: &str = "
+pub const COMPANY: &str = "
     CREATE TABLE staff (id INTEGER PRIMARY KEY, name TEXT, zqsalary REAL CHECK (zqsalary > 0));
     CREATE TABLE zqpayroll (id INTEGER PRIMARY KEY, staff_id INTEGER REFERENCES staff, zqnet REAL);
     CREATE TABLE orders (id INTEGER PRIMARY KEY, staff_id INTEGER REFERENCES staff,
@@ -18,7 +18,7 @@ const COMPANY: &str = "
     CREATE TRIGGER paid AFTER INSERT ON orders BEGIN UPDATE zqpayroll SET zqnet = 0; END;
     CREATE TABLE vault (id INTEGER PRIMARY KEY)";
 
-const ROLES: &str = "
+pub const ROLES: &str = "
     [[endpoint.role]]
     name = 'hr'
     callers = ['alice']
@@ -29,7 +29,7 @@ const ROLES: &str = "
     exclude = ['zqpayroll', 'staff.zqsalary']";
 
 /// An endpoint that hides `vault`, and lets Alice, Bob and Carol in.
-fn config(roles: &str) -> String {
+pub fn config(roles: &str) -> String {
     let tokens = two_tokens().replace("}]", &format!("}}, {{name = 'carol', value = '{CAROL}'}}]"));
     format!(
         "[[endpoint]]\nexclude = 'vault'\nshow_source = true\nconsole = true\n{tokens}\n{roles}"
@@ -46,84 +46,6 @@ fn tables(endpoint: &Endpoint) -> Vec<String> {
 
 fn tools(endpoint: &Endpoint) -> Vec<String> {
     pick(&endpoint.rpc("tools/list", json!({}))["result"]["tools"], &["name"])
-}
-
-/// Every tool with every text for each argument that takes one, and every other method.
-fn all_requests(endpoint: &Endpoint) -> Vec<String> {
-    let mut requests = Vec::new();
-    let mut ask = |method, params| requests.push(Endpoint::message(method, params));
-    let list = |method, key: &str| {
-        endpoint.rpc(method, json!({}))["result"][key].as_array().unwrap().clone()
-    };
-    let texts =
-        ["staff", "orders", "costs", "paid", "payroll", "salary", "q", "SELECT * FROM staff"];
-    for tool in list("tools/list", "tools") {
-        for text in texts {
-            let required = tool["inputSchema"]["required"].as_array().into_iter().flatten();
-            let arguments = required.map(|name| {
-                let name = name.as_str().unwrap();
-                let is_list = tool["inputSchema"]["properties"][name]["type"] == "array";
-                (name.to_owned(), if is_list { json!([text, "orders"]) } else { json!(text) })
-            });
-            let arguments = Value::Object(arguments.collect());
-            ask("tools/call", json!({"name": tool["name"], "arguments": arguments}));
-        }
-    }
-    for prompt in list("prompts/list", "prompts") {
-        let names = pick(prompt.get("arguments").unwrap_or(&json!([])), &["name"]);
-        let value = |name: &str| json!(if name == "database" { "DB" } else { "staff" });
-        let arguments = Value::Object(names.iter().map(|it| (it.clone(), value(it))).collect());
-        ask("prompts/get", json!({"name": prompt["name"], "arguments": arguments}));
-    }
-    for uri in ["ivd://table/DB/staff", "ivd://table/DB/orders", "ivd://table/DB/payroll"] {
-        ask("resources/read", json!({"uri": uri}));
-    }
-    for name in ["table", "column"] {
-        let reference =
-            json!({"type": "ref/resource", "uri": "ivd://column/{database}/{table}/{column}"});
-        let context = json!({"arguments": {"database": "DB", "table": "staff"}});
-        let argument = json!({"name": name, "value": ""});
-        ask(
-            "completion/complete",
-            json!({"ref": reference, "argument": argument, "context": context}),
-        );
-    }
-    let client = json!({"name": "test", "version": "1"});
-    ask(
-        "initialize",
-        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}),
-    );
-    for method in ["tools/list", "prompts/list", "resources/list", "resources/templates/list"] {
-        ask(method, json!({}));
-    }
-    requests.dedup();
-    requests
-}
-
-#[test]
-fn nothing_that_one_role_gets_holds_what_only_another_may_see() {
-    let server = company(ROLES).serve();
-    let (alice, bob) = (bearing(&server, ALICE), bearing(&server, BOB));
-    let bobs_console = bearing(&server.at("/mcp/console/mcp"), BOB);
-    let mut telling = Vec::new();
-    // Bob asks each thing right after Alice, whose index and kept reply are then there to be had.
-    for request in all_requests(&alice) {
-        let hers = [(); 2].map(|()| alice.send("POST", &request).body);
-        for reply in [&bob, &bobs_console].map(|it| it.send("POST", &request)) {
-            let whole = format!("{reply:?}").to_lowercase();
-            assert!(reply.status == 200 && !whole.contains("zq"), "{request} gave {whole}");
-            assert!(!whole.contains("vault") && !hers[0].contains("vault"), "{request}");
-        }
-        assert_eq!(alice.send("POST", &request).body, hers[0], "{request}");
-        if hers[0].contains("zq") {
-            telling.push(request);
-        }
-    }
-    let ways = ["initialize", "resources/list", "resources/read", "completion/complete", DESCRIBE];
-    assert_has(telling.concat(), &ways);
-    assert_has(telling.concat(), &[SEARCH, LIST, "ivd__find_tables", "ivd__overview"]);
-    assert_eq!(bob.describe("zqpayroll")["found"], false);
-    logged(&server, &[r#"caller="bob""#, r#"role="sales""#]);
 }
 
 #[test]
