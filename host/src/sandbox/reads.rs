@@ -137,8 +137,12 @@ impl Reads {
 }
 
 impl State {
+    /// The toolkit asks by name for the database that its plugin got without one.
     fn opened_as(&self, asked: Option<&str>) -> Option<Opened> {
-        self.opens.iter().find(|it| it.0.as_deref() == asked).map(|it| it.1.clone())
+        let has_name =
+            |opened: &Opened| opened.as_ref().is_ok_and(|it| Some(&*it.database) == asked);
+        let known = self.opens.iter().find(|it| it.0.as_deref() == asked || has_name(&it.1));
+        known.map(|it| it.1.clone())
     }
 
     fn catalogs(&self) -> impl Iterator<Item = (usize, &OpenCatalog)> {
