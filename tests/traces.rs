@@ -1,6 +1,5 @@
 //! Spans, as a collector gets them over OTLP.
 
-use crate::plugins::plugin;
 use crate::support::*;
 use crate::swap::{ADMIN, admin};
 use axum::body::Bytes;
@@ -205,11 +204,11 @@ fn a_wait_in_the_queue_and_a_probe_that_fails_have_their_spans() {
 
 #[test]
 fn what_a_plugin_reads_is_in_its_callers_trace() {
-    let site = Site::new().config("plugins = '.'").file("own.wasm", plugin("ivd__own", "v1"));
+    let site = Site::new().config("plugins = '.'").file("audit.wasm", AUDIT_PLUGIN);
     let (collector, site) = (Collector::start(), site.sqlite("DB", SHOP).with(ALWAYS_PROBED));
     let server = site.start(&mut collector.command(&site, &["serve"]));
     let select =
-        |it: &Endpoint, table| it.text("ivd__own", json!({"do": "writes_sql", "table": table}));
+        |it: &Endpoint, table| it.text("ivd__audit", json!({"do": "writes_sql", "table": table}));
     assert_eq!(select(&server, "customer"), select(&in_trace(&server, 1), "customer"));
     site.execute("DB", "CREATE TABLE sale (id INTEGER)");
     select(&in_trace(&server, 2), "sale");

@@ -2,9 +2,8 @@
 
 use super::roles::{COMPANY, LIST, ROLES, config};
 use super::*;
-use crate::plugins::plugin;
 
-const OWN: &str = "ivd__own";
+const AUDIT: &str = "ivd__audit";
 
 /// Those of the plugin that read the catalog, its own index and the toolkit.
 const DEEDS: [&str; 5] =
@@ -72,9 +71,9 @@ fn tool_calls(endpoint: &Endpoint) -> Vec<String> {
         }
     }
     for (deed, text) in DEEDS.iter().flat_map(|deed| TEXTS.map(|text| (deed, text))) {
-        let arguments =
-            json!({"do": deed, "table": text, "tool": "ivd__find_tables", "question": text});
-        calls.push(Endpoint::tool_message(OWN, arguments));
+        let tool = if text == "q" { "ivd__overview" } else { DESCRIBE };
+        let arguments = json!({"do": deed, "table": text, "tool": tool});
+        calls.push(Endpoint::tool_message(AUDIT, arguments));
     }
     calls
 }
@@ -143,7 +142,7 @@ fn nothing_that_one_role_gets_holds_what_only_another_may_see() {
     let site = Site::new()
         .config("plugins = 'plugins'\n[cache]\nfolder = 'cache'")
         .config(&config(ROLES))
-        .file("plugins/own.wasm", plugin(OWN, "v1"))
+        .file("plugins/audit.wasm", AUDIT_PLUGIN)
         .file("a.toml", ANNOTATIONS)
         .file("sql/bonus.sql", SAVED_SQL)
         .sqlite("DB", COMPANY)

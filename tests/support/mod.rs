@@ -201,3 +201,6 @@ pub fn faulty() -> &'static Path {
     static BUILT: std::sync::OnceLock<PathBuf> = std::sync::OnceLock::new();
     BUILT.get_or_init(|| ivd_testbed::guests::build("guest-faulty").unwrap())
 }
+
+/// A build of `tests/guests/plugin` with the one tool `ivd__audit`, whose `do` names a deed.
+pub const AUDIT_PLUGIN: &[u8] = include_bytes!("../fixtures/compat/indexed-plugin-1.wasm");
