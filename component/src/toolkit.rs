@@ -13,6 +13,7 @@ use ivd_protocol::DATABASE_ARGUMENT;
 use ivd_sql::Spelling;
 use ivd_wit::guest::extensible::toolkit::{self, Guest};
 use serde_json::value::{RawValue, to_raw_value};
+use std::cell::Cell;
 use std::marker::PhantomData;
 
 /// The tools that a component has beside the built-in ones.
@@ -78,8 +79,16 @@ fn reopen(catalog: &Catalog) -> Result<Database, String> {
     Database::named(Some(&catalog.summary().database)).map_err(ToolError::into_text)
 }
 
+/// A plugin quotes name after name, so the last database's is kept for the instance's life.
 fn spelling(catalog: &Catalog) -> Spelling {
-    reopen(catalog).map_or(Spelling::ALWAYS_QUOTED, |database| database.spelling())
+    thread_local! {
+        static LAST: Cell<Option<(String, Spelling)>> = const { Cell::new(None) };
+    }
+    let database = catalog.summary().database;
+    let known = LAST.take().filter(|(name, _)| *name == database).map(|(_, spelling)| spelling);
+    let spelling = known.or_else(|| Some(reopen(catalog).ok()?.spelling()));
+    LAST.set(spelling.map(|spelling| (database, spelling)));
+    spelling.unwrap_or(Spelling::ALWAYS_QUOTED)
 }
 
 fn seen_from(table: u32, join: Join, writer: &Writer<'_>) -> Option<toolkit::Join> {
