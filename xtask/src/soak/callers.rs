@@ -100,7 +100,11 @@ fn result(reply: &Value) -> Result<(Value, bool)> {
         .as_str()
         .filter(|_| reply["result"]["isError"] != true);
     let text = text.with_context(|| format!("a call failed: {reply}"))?;
-    let mut result = text.parse().unwrap_or_else(|_| json!({"text": text}));
+    let mut result: Value = text.parse().unwrap_or_else(|_| json!({"text": text}));
+    // `ivd__list_databases` gives the age in a key.
+    if let Some(Value::Object(database)) = result.pointer_mut("/databases/0") {
+        database.shift_remove("stale_seconds");
+    }
     let Some(Value::Array(mut notes)) = result.as_object_mut().and_then(|it| it.remove("notes"))
     else {
         return Ok((result, false));
