@@ -5,8 +5,11 @@ use ivd_testbed::{guests, workspace};
 use std::fs;
 
 /// Each package, and where its component is kept.
-const CHECKED_IN: &[(&str, &str)] =
-    &[("ivd-builtin", "host/assets/builtin.wasm"), ("ivd-provider", "host/assets/provider.wasm")];
+const CHECKED_IN: &[(&str, &str)] = &[
+    ("ivd-builtin", "host/assets/builtin.wasm"),
+    ("ivd-provider", "host/assets/provider.wasm"),
+    ("ivd-relay", "host/assets/relay.wasm"),
+];
 
 #[derive(clap::Args, Default)]
 pub struct Options {

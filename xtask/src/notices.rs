@@ -8,8 +8,8 @@ use std::fs;
 use std::path::Path;
 
 /// The host, its Envoy module, and the components that it embeds.
-const SHIPPED: &str =
-    "--package ivd-mcp --package ivd-envoy --package ivd-builtin --package ivd-provider";
+const SHIPPED: &str = "--package ivd-mcp --package ivd-envoy --package ivd-builtin \
+    --package ivd-provider --package ivd-relay";
 const FILE_STEMS: [&str; 5] = ["LICENSE", "LICENCE", "COPYING", "COPYRIGHT", "NOTICE"];
 
 /// Each text once, under the crates that it is for.

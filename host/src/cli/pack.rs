@@ -1,7 +1,6 @@
 //! `ivd-mcp pack`
 
 use super::sources::Sources;
-use crate::config::component::Source;
 use crate::config::endpoint::Endpoint;
 use crate::sandbox::Digest;
 use crate::swap::write_atomically;
@@ -78,7 +77,14 @@ pub async fn run(args: Args) -> Result<()> {
         packed.tables.iter().map(|(name, tables)| format!("{name} (tables: {tables})")).collect();
     let (size, digest) = (ByteSize(packed.wasm.len() as u64), Digest::of(&packed.wasm));
     super::print(format_args!("Packed {} into {name}: {size}, {digest}", tables.join(", ")))?;
+    if !packed.plugins.is_empty() {
+        super::print(format_args!("Plugins: {}", packed.plugins.join(", ")))?;
+    }
     match args.target {
+        Target::Wasi if packed.needs_wasi_cli => super::print(
+            "It imports WASI's files, sockets or environment, and needs none of them granted. \
+             Run it with: wasmtime serve -S cli",
+        ),
         Target::Wasi => Ok(()),
         Target::Workers => super::print(format_args!(
             "Set IVD_MCP_TOKEN to the callers' bearer token, and run: workerd serve {}",
@@ -95,14 +101,14 @@ fn chosen<'a>(config: &'a Config, path: Option<&str>) -> Result<&'a Endpoint> {
     })
 }
 
-/// The config's file, and its components'.
-fn inputs(config: &Config) -> impl Iterator<Item = &Path> {
-    let own = config.endpoints.iter().filter_map(|endpoint| endpoint.component.as_ref());
-    let components = own.chain([&config.component.source]).filter_map(|source| match source {
-        Source::File(path) => Some(path.as_path()),
-        _ => None,
-    });
-    components.chain(config.file.as_deref())
+/// The config's file, its components' and its plugins'.
+fn inputs(config: &Config) -> impl Iterator<Item = PathBuf> {
+    let own = config.endpoints.iter().filter_map(|endpoint| endpoint.component.clone());
+    let plugins = config.plugins.declared_names();
+    let plugins = plugins.map(|name| config.plugins.named(name, &config.limits).source);
+    let sources = own.chain([config.component.source.clone()]).chain(plugins);
+    let files = sources.filter_map(|source| source.file().map(Path::to_owned));
+    files.chain(config.file.clone()).chain(config.plugins.folder.clone())
 }
 
 /// It draws on standard error, and only where that is a terminal.

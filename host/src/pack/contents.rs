@@ -1,68 +1,112 @@
 //! Reads all that an endpoint shows, and nothing that it does not.
 
+use super::implant::implant;
 use crate::registry::Registry;
-use crate::sandbox::{Component, Environment};
+use crate::sandbox::{Environment, Prepared};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use futures_util::future::join_all;
 use ivd_catalog::names::same;
 use ivd_catalog::packed::{Contents, Database};
-use ivd_catalog::{Snapshot, TooLarge};
+use ivd_catalog::{Frozen, Snapshot, TooLarge};
 use ivd_wit::host::OpenCatalog;
 use ivd_wit::host::query::Error as OpenError;
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::time::Instant;
 
+const PROVIDER: &[u8] = include_bytes!("../../assets/provider.wasm");
+
 /// No client is waiting, so a slow load may take far longer than `limits.time`.
 const LOAD_TIMEOUT: Duration = Duration::from_secs(600);
 
-/// Fails unless every database can be read: a file with one missing would hide that for good.
-pub async fn gather(
-    registry: &Registry,
-    environment: &Arc<Environment>,
-    component: &Arc<Component>,
-    progress: &impl Fn(String),
-) -> Result<Contents> {
-    let config = &environment.endpoint;
-    let records = environment.scope.records().await;
-    if let Some(cause) = registry.master_failure() {
-        bail!("the registry in [master] cannot be read: {cause}");
-    }
-    let names: Vec<_> = records.iter().map(|record| record.config().name.as_str()).collect();
-    let default_database = match config.pin.as_ref().or(config.default_database.as_ref()) {
-        Some(wanted) => names.iter().position(|name| same(name, wanted)).with_context(|| {
-            format!("the database {wanted} of the endpoint {} is not registered", config.path)
-        })?,
-        None => 0,
-    };
-    ensure!(!records.is_empty(), "there is no database to pack; give a URL, or --config");
+/// Runtimes refuse a core module of over 1 GiB.
+const MAX_CONTENTS_BYTES: usize = 1000 << 20;
 
-    progress(format!("Reading {}", names.join(", ")));
-    let deadline = Instant::now() + LOAD_TIMEOUT;
-    let opened = records.iter().map(|record| environment.scope.open_record(record, deadline));
-    let catalogs = all_or_causes(join_all(opened).await)?;
+/// An endpoint's catalogs, as they were at one moment.
+pub struct Catalogs {
+    environment: Arc<Environment>,
+    /// Each with the name of its engine.
+    opened: Vec<(OpenCatalog, String)>,
+    default_database: u32,
+}
 
-    let mut databases = Vec::new();
-    for (record, catalog) in records.iter().zip(catalogs) {
-        let name = catalog.database.clone();
-        progress(format!("Indexing {name}"));
-        let blobs = (component.blobs(&catalog, &environment.limits).await)
-            .map_err(|fault| anyhow!("cannot index {name}: the component {fault}"))?;
-        let snapshot = Arc::clone(&catalog.snapshot);
-        let snapshot = if config.show_source { snapshot } else { without_source(snapshot)? };
-        let engine = record.config().url.engine.name.to_owned();
-        databases.push(Database::new(name, engine, &snapshot, &blobs));
+impl Catalogs {
+    /// Fails unless every database can be read: a file with one missing would hide that for good.
+    pub async fn read(
+        registry: &Registry,
+        environment: &Arc<Environment>,
+        progress: &impl Fn(String),
+    ) -> Result<Self> {
+        let config = &environment.endpoint;
+        let records = environment.scope.records().await;
+        if let Some(cause) = registry.master_failure() {
+            bail!("the registry in [master] cannot be read: {cause}");
+        }
+        let names: Vec<_> = records.iter().map(|record| record.config().name.as_str()).collect();
+        let default_database = match config.pin.as_ref().or(config.default_database.as_ref()) {
+            Some(wanted) => {
+                names.iter().position(|name| same(name, wanted)).with_context(|| {
+                    format!(
+                        "the database {wanted} of the endpoint {} is not registered",
+                        config.path
+                    )
+                })?
+            }
+            None => 0,
+        };
+        ensure!(!records.is_empty(), "there is no database to pack; give a URL, or --config");
+
+        progress(format!("Reading {}", names.join(", ")));
+        let deadline = Instant::now() + LOAD_TIMEOUT;
+        let opened = records.iter().map(|record| environment.scope.open_record(record, deadline));
+        let catalogs = all_or_causes(join_all(opened).await)?;
+
+        let engines = records.iter().map(|record| record.config().url.engine.name.to_owned());
+        Ok(Self {
+            environment: Arc::clone(environment),
+            opened: catalogs.into_iter().zip(engines).collect(),
+            default_database: default_database as u32,
+        })
     }
-    let help = environment.help.iter().map(|topic| (topic.name.clone(), topic.markdown.clone()));
-    Ok(Contents {
-        databases,
-        default_database: default_database as u32,
-        tools: config.tools.clone(),
-        instructions: config.instructions.clone(),
-        structured_output: config.structured_output,
-        shows_source: config.show_source,
-        help: help.collect(),
-    })
+
+    /// Each database's name, and how many tables it shows.
+    pub fn tables(&self) -> Vec<(String, u32)> {
+        self.opened.iter().map(|(it, _)| (it.database.clone(), it.snapshot.table_count())).collect()
+    }
+
+    /// A provider that holds them, with the index that `owner` makes of each.
+    pub async fn provider(
+        &self,
+        owner: &str,
+        index: impl Fn(&OpenCatalog) -> Prepared,
+    ) -> Result<Vec<u8>> {
+        let (config, mut databases) = (&self.environment.endpoint, Vec::new());
+        for (catalog, engine) in &self.opened {
+            let name = catalog.database.clone();
+            let blobs = index(catalog).await;
+            let blobs =
+                blobs.map_err(|fault| anyhow!("cannot index {name}: the {owner} {fault}"))?;
+            let snapshot = Arc::clone(&catalog.snapshot);
+            let snapshot = if config.show_source { snapshot } else { without_source(snapshot)? };
+            databases.push(Database::new(name, engine.clone(), &snapshot, &blobs));
+        }
+        let help = self.environment.help.iter();
+        let contents = Contents {
+            databases,
+            default_database: self.default_database,
+            tools: config.tools.clone(),
+            instructions: config.instructions.clone(),
+            structured_output: config.structured_output,
+            shows_source: config.show_source,
+            help: help.map(|topic| (topic.name.clone(), topic.markdown.clone())).collect(),
+        };
+        let contents =
+            Frozen::new(&contents).ok().filter(|it| it.bytes().len() <= MAX_CONTENTS_BYTES);
+        let contents = contents.context(
+        "the catalogs take over 1000 MiB; pack fewer, with the endpoint's `database` or `include`",
+    )?;
+        implant(PROVIDER, &[contents.header().as_flattened(), contents.bytes()].concat())
+    }
 }
 
 fn all_or_causes(outcomes: Vec<Result<OpenCatalog, OpenError>>) -> Result<Vec<OpenCatalog>> {

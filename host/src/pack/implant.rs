@@ -31,7 +31,7 @@ pub fn implant(component: &[u8], data: &[u8]) -> Result<Vec<u8>> {
             None => result.section(&section),
         };
     }
-    ensure!(memories == 1, "the provider has {memories} memories");
+    ensure!(memories == 1, "it has {memories} memories");
     Ok(result.finish())
 }
 
@@ -49,7 +49,7 @@ fn sections(wasm: &[u8]) -> Result<Vec<RawSection<'_>>> {
 
 fn initial_pages(section: &RawSection<'_>) -> Result<u64> {
     let memories = MemorySectionReader::new(BinaryReader::new(section.data, 0))?;
-    Ok(memories.into_iter().next().context("the provider has no memory")??.initial)
+    Ok(memories.into_iter().next().context("it has no memory")??.initial)
 }
 
 fn extend(sections: &[RawSection<'_>], pages: u64, data: &[u8]) -> Result<Vec<u8>> {

@@ -8,13 +8,19 @@ use std::path::{Path, PathBuf};
 const SQLITE_MAGIC: &[u8; 16] = b"SQLite format 3\0";
 
 /// The file that `path` leads to. It refuses one that cannot be written, or would cost an input.
-pub fn destination<'a>(path: &Path, mut inputs: impl Iterator<Item = &'a Path>) -> Result<PathBuf> {
+/// An input may be a folder, each of whose files is one.
+pub fn destination(path: &Path, inputs: impl Iterator<Item = PathBuf>) -> Result<PathBuf> {
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     ensure!(path.is_file() || !path.exists(), "it is not a file; name one, such as erp.wasm");
-    let is_input = inputs.any(|input| fs::canonicalize(input).is_ok_and(|input| input == path));
-    ensure!(!is_input, "it is an input; name another file");
-    ensure!(!is_sqlite(&path), "it is a SQLite database; name another file");
     let folder = path.parent().context("it has no folder")?;
+    for input in inputs.filter_map(|input| fs::canonicalize(input).ok()) {
+        ensure!(input != path, "it is an input; name another file");
+        ensure!(
+            input != folder,
+            "each file of that folder is taken as a plugin; name another folder"
+        );
+    }
+    ensure!(!is_sqlite(&path), "it is a SQLite database; name another file");
     tempfile::tempfile_in(folder).context("its folder must exist and be writable")?;
     Ok(path)
 }

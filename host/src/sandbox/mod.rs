@@ -32,5 +32,7 @@ pub use code_cache::cache_folder;
 pub use component::{Component, Sandbox};
 pub use digest::{BUILT_IN, Digest};
 pub use fault::Fault;
+#[cfg(feature = "cli")]
+pub use prepare::Prepared;
 pub use reads::{Input, Reads};
 pub use request::{Message, Outcome, Reply};

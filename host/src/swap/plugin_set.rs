@@ -8,7 +8,7 @@ use super::loader::{ComponentLoader, Trusted};
 use super::pending::{PendingSlot, Purpose};
 use super::plugin::Context;
 use super::report::PluginList;
-use super::slot::{Serving, Slot, SlotConfig};
+use super::slot::{Slot, SlotConfig};
 use crate::Config;
 use crate::config::component::Source;
 use crate::config::limits::Limits;
@@ -122,10 +122,7 @@ impl PluginSet {
 
     /// Its slot, or an empty one that is not served.
     pub fn known_or_empty(&self, name: &str) -> Arc<Slot<Plugin>> {
-        self.get(name).unwrap_or_else(|| {
-            let serving = ArcSwap::new(Serving::new(Trusted::absent(), None, Vec::new()));
-            Arc::new(Slot { config: self.slot_config(name), serving })
-        })
+        self.get(name).unwrap_or_else(|| Slot::new(self.slot_config(name), Trusted::absent()))
     }
 
     /// Its slot, which is made where there is none.
@@ -161,21 +158,6 @@ impl PluginSet {
         };
         let slots = self.slots().into_iter().filter(|it| it.is_filled() || is_expected(it));
         PluginList { plugins: slots.map(|slot| slot.plugin_status()).collect() }
-    }
-
-    /// The name, the code and the file of each plugin that an endpoint has in service.
-    #[cfg(feature = "cli")]
-    #[allow(dead_code, reason = "for packing")]
-    pub async fn files(
-        &self,
-        environment: &crate::sandbox::Environment,
-    ) -> Result<Vec<(String, Arc<Plugin>, bytes::Bytes)>> {
-        let mut files = Vec::new();
-        for (name, plugin) in environment.plugins_in_service() {
-            let file = self.loader.stored(Id::Content(plugin.digest)).await?;
-            files.push((name, plugin, file.wasm));
-        }
-        Ok(files)
     }
 
     fn names_in_history(&self) -> Vec<String> {

@@ -128,6 +128,11 @@ impl<C> Serving<C> {
 }
 
 impl<C: Swappable> Slot<C> {
+    /// One that has `current` in service, whatever its history says.
+    pub fn new(config: SlotConfig<C>, current: Trusted<C>) -> Arc<Self> {
+        Arc::new(Self { config, serving: ArcSwap::new(Serving::new(current, None, Vec::new())) })
+    }
+
     pub fn current(&self) -> Arc<C> {
         Arc::clone(&self.serving.load().in_service().component)
     }
