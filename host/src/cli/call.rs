@@ -2,6 +2,7 @@
 
 use super::sources::Files;
 use crate::Host;
+use crate::host::EventKind;
 use crate::mcp::client::{self, ErrorReply};
 use crate::sandbox::Message;
 use anyhow::{Context, Result, bail, ensure};
@@ -74,8 +75,19 @@ async fn ask_component(args: &Args, body: Bytes) -> Result<Bytes> {
     for options in records.chain(config.master.as_mut().map(|master| &mut master.options)) {
         options.max_wait = config.limits.time;
     }
-    let _progress = super::progress::spinner("Reading the catalog");
-    let state = Host::start(config).await?.state();
+    let progress = super::progress::spinner("Reading the catalog");
+    let host = Host::start(config).await?;
+    // Its author would take the earlier version's result for that of the new build.
+    for plugin in host.plugins().plugins {
+        let refusal = plugin.history.last().filter(|it| it.kind == EventKind::Refused);
+        if let Some(reason) = refusal.and_then(|it| it.reason.as_ref()) {
+            let name = &plugin.name;
+            progress.suspend(|| {
+                eprintln!("warning: the last version of the plugin {name} was refused: {reason}");
+            });
+        }
+    }
+    let state = host.state();
     let message = Message { body, ..Message::default() };
     let endpoint = state.chosen_endpoint(args.endpoint.as_deref())?;
     Ok(endpoint.for_role(args.role.as_deref())?.answer(&message, "call").await.into_body())

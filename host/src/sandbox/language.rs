@@ -67,10 +67,10 @@ impl Language {
             }
             (Fault::Limit(_), _) => "[plugin.limits] can raise it",
             (_, Self::JavaScript) => {
-                "in JavaScript, return a string or throw an Error, and use no file or `fetch`"
+                "in JavaScript, return a value or throw a ToolError, and use no `import()` or `fetch`"
             }
             (_, Self::Python) => {
-                "in Python, return a str or raise Err(str), and use no file or socket"
+                "in Python, return a value or raise ToolError, and use no file or socket"
             }
             (_, Self::Rust) => {
                 "in Rust, return Ok with some text or Err, and use no file or socket"

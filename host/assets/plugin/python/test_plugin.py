@@ -22,7 +22,10 @@ def call(tool: str, *arguments: str) -> object:
     server = shutil.which(os.environ.get("IVD_MCP", "ivd-mcp"))
     assert server, "put ivd-mcp on the PATH, or set IVD_MCP to its path"
     command = [server, "call", tool, "--config", str(ROOT / "ivd.toml"), *arguments]
-    return json.loads(subprocess.check_output(command))
+    called = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
+    assert called.returncode == 0, called.stderr
+    assert "was refused" not in called.stderr, called.stderr
+    return json.loads(called.stdout)
 
 
 class PluginTest(unittest.TestCase):

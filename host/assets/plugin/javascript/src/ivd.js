@@ -1,6 +1,10 @@
 // Turns plain objects into the `tools` that `wit/tools.wit` asks a plugin to export.
 
 import { Catalog } from "ivd:mcp/catalog-query@0.1.0";
+import { log } from "ivd:mcp/endpoint@0.1.0";
+
+// The engine's own would stop the plugin without a word.
+globalThis.fetch = () => Promise.reject(new TypeError("a plugin has no network to fetch from"));
 
 /**
  * What a model sees of a tool, and what answers its calls.
@@ -52,9 +56,18 @@ export function exportTools(...tools) {
     async callTool(name, args) {
       const tool = tools.find((tool) => tool.name === name);
       if (!tool) throw new ToolError(`There is no tool ${name}.`);
-      const result = await tool.run(JSON.parse(args));
-      if (result === undefined) throw new TypeError(`run() of ${name} returned nothing`);
-      return typeof result === "string" ? result : JSON.stringify(result, writeBigInt);
+      try {
+        const result = await tool.run(JSON.parse(args));
+        if (result === undefined) throw new TypeError(`run() of ${name} returned nothing`);
+        return typeof result === "string" ? result : JSON.stringify(result, writeBigInt);
+      } catch (error) {
+        // The bindings would lose it. The server tells the caller the last error in the log.
+        if (error instanceof Error && !("payload" in error)) {
+          log("warn", error.stack ?? "");
+          log("error", String(error));
+        }
+        throw error;
+      }
     },
   };
 }

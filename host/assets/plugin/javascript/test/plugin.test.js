@@ -25,6 +25,7 @@ function call(tool, ...args) {
   const called = spawnSync(server, ["call", tool, "--config", "ivd.toml", ...args]);
   assert.ifError(called.error && "put ivd-mcp on the PATH, or set IVD_MCP to its path");
   assert.equal(called.status, 0, String(called.stderr));
+  assert.doesNotMatch(String(called.stderr), /was refused/);
   return JSON.parse(String(called.stdout));
 }
 

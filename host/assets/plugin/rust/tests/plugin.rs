@@ -12,7 +12,10 @@ fn call(tool: &str, arguments: &[&str]) -> Output {
     });
     let mut server = Command::new(std::env::var_os("IVD_MCP").unwrap_or("ivd-mcp".into()));
     server.args(["call", tool, "--config", "ivd.toml"]).args(arguments);
-    server.output().expect("put ivd-mcp on the PATH, or set IVD_MCP to its path")
+    let called = server.output().expect("put ivd-mcp on the PATH, or set IVD_MCP to its path");
+    let warnings = String::from_utf8_lossy(&called.stderr);
+    assert!(!warnings.contains("was refused"), "{warnings}");
+    called
 }
 
 #[test]
