@@ -4,7 +4,7 @@ use super::page::Page;
 use crate::support::*;
 use ivd_testbed::databases::{Database, DatabaseServer, firebird, postgres};
 use ivd_testbed::process::output;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, LazyLock};
 
@@ -17,7 +17,7 @@ pub const SHOP: &str = "
 /// Every line that is not run starts with one of these programs.
 const NOT_RUN: &[&[&str]] = &[
     // Builds, whose results the tests are given.
-    &["cargo", "cd", "mkdir", "rustup", "wasm-tools"],
+    &["cargo", "cd", "mkdir", "python3", "rustup", "wasm-tools"],
     // Other makers' clients. `clients` has the SDKs that they are built on.
     &["claude", "codex", "gemini"],
     // They change the machine or a cluster. `embedding::manifests` checks their files.
@@ -40,6 +40,8 @@ static FIREBIRD: LazyLock<Box<dyn Database>> = LazyLock::new(|| firebird::databa
 pub struct Terminal {
     server: Option<Server>,
     site: Site,
+    /// Where in the site the reader is.
+    folder: PathBuf,
     variables: Vec<(String, String)>,
     /// The examples in a line, and what stands in for each.
     stand_ins: Vec<(String, String)>,
@@ -49,8 +51,8 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn new(site: Site) -> Self {
-        let (variables, stand_ins) = Default::default();
-        Self { server: None, site, variables, stand_ins, screen: String::new() }
+        let (folder, variables, stand_ins) = Default::default();
+        Self { server: None, site, folder, variables, stand_ins, screen: String::new() }
     }
 
     pub fn substitute(&mut self, example: &str, ours: &str) {
@@ -78,6 +80,16 @@ impl Terminal {
                 let server = self.site.start(&mut self.shell(line));
                 self.server = Some(server);
             }
+            ["ivd-mcp", "plugin", "new", project, ..] => {
+                self.screen += &output(&mut self.shell(line)).unwrap();
+                // `authoring` builds a project of each language.
+                let config = std::fs::read_to_string(self.site.path(project).join("ivd.toml"));
+                let config: toml::Table = config.unwrap().parse().unwrap();
+                let built = config["plugin"][0]["path"].as_str().unwrap();
+                self.site.write(&format!("{project}/{built}"), crate::authoring::RELEASED);
+            }
+            ["cd", ".."] => _ = self.folder.pop(),
+            ["cd", project] if self.site.path(project).is_dir() => self.folder.push(project),
             ["ivd-mcp" | "curl", ..] => {
                 let printed = output(&mut self.shell(line)).unwrap();
                 // A refusal is no failure to curl.
@@ -98,7 +110,9 @@ impl Terminal {
         shell.envs(binary.get_envs().filter_map(|(name, value)| Some((name, value?))));
         shell.env("PATH", format!("{}:{}", folder.display(), std::env::var("PATH").unwrap()));
         shell.env("TMPDIR", self.site.path("")).env("no_proxy", "127.0.0.1");
-        shell.envs(self.variables.iter().cloned()).current_dir(self.site.path(""));
+        shell
+            .envs(self.variables.iter().cloned())
+            .current_dir(self.site.path("").join(&self.folder));
         shell
     }
 
