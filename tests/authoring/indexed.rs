@@ -24,7 +24,7 @@ fn tools() -> Vec<Tool> {
     }]
 }
 
-/// It reads its own index on both sides of a tool that reads the component's.
+/// It reads its own index on both sides of a call of the toolkit.
 fn widths(arguments: &Value) -> Result<Value, String> {
     let catalog = ivd::open_catalog(arguments)?;
     let read = || -> Result<Value, String> {
@@ -32,6 +32,6 @@ fn widths(arguments: &Value) -> Result<Value, String> {
         Ok(blobs.map(|it| (it.key, String::from_utf8_lossy(&it.bytes).into_owned())).collect())
     };
     let before = read()?;
-    let found = toolkit::call_built_in(&catalog, "ivd__find_tables", r#"{"question": "orders"}"#)?;
+    let found = toolkit::find_table(&catalog, "order").map(|it| it.name)?;
     Ok(json!({"before": before, "found": found, "after": read()?}))
 }

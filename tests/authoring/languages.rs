@@ -1,7 +1,7 @@
 //! One plugin in each language, side by side on one server.
 
-use super::COMPILER;
-use super::projects::{FIRST, JAVASCRIPT, PYTHON, RUST};
+use super::projects::{FIRST, INDEXED, JAVASCRIPT, PYTHON, RUST};
+use super::{COMPILER, SHOP, select_of_order};
 use crate::support::*;
 use crate::swap::under_load;
 use rmcp::ServiceExt;
@@ -10,35 +10,30 @@ use std::io::ErrorKind;
 use std::net::TcpListener;
 use std::sync::{Arc, Mutex, Weak};
 
-const LANGUAGES: [&str; 3] = ["rust", "javascript", "python"];
-
-const SHOP: &str = r#"
-    CREATE TABLE customer (id INTEGER PRIMARY KEY, name TEXT);
-    CREATE TABLE "order" (id INTEGER PRIMARY KEY, customer_id REFERENCES customer, "net total")"#;
+pub const LANGUAGES: [&str; 3] = ["rust", "javascript", "python"];
 
 const SECRET: &str = "the-secret-itself";
+
+/// It has a plugin of each language in its folder.
+pub fn site() -> Site {
+    let site = Site::new().config("plugins = 'plugins'").sqlite("SHOP", SHOP);
+    for (language, wasm) in LANGUAGES.iter().zip([&RUST, &JAVASCRIPT, &PYTHON]) {
+        site.write(&format!("plugins/{language}.wasm"), &**wasm);
+    }
+    site
+}
 
 /// Tests that run at the same time share it.
 fn server() -> Arc<Served> {
     static RUNNING: Mutex<Weak<Served>> = Mutex::new(Weak::new());
     let mut running = RUNNING.lock().unwrap();
     running.upgrade().unwrap_or_else(|| {
-        let site = Site::new().config("plugins = 'plugins'").sqlite("SHOP", SHOP);
-        for (language, wasm) in LANGUAGES.iter().zip([&RUST, &JAVASCRIPT, &PYTHON]) {
-            site.write(&format!("plugins/{language}.wasm"), &**wasm);
-        }
+        let site = site();
         let mut serve = site.command(&["serve"]);
         let server = site.start(serve.env("IVD_MCP_COMPILER", COMPILER).env("SECRET", SECRET));
         let served = Arc::new(Served { server, site });
         *running = Arc::downgrade(&served);
         served
-    })
-}
-
-fn select_of_order() -> Value {
-    json!({
-        "select": r#"SELECT id, customer_id, "net total" FROM "order""#,
-        "joins": [r#"JOIN customer ON "order".customer_id = customer.id"#],
     })
 }
 
@@ -60,6 +55,7 @@ fn the_official_client_calls_a_plugin_of_each_language_and_the_built_in_tools() 
             assert_eq!(serde_json::from_str::<Value>(&text).unwrap(), select_of_order(), "{tool}");
             assert_has(call(&tool, "custmer").await.unwrap_err(), &["custmer", "customer"]);
         }
+        assert_eq!(call("ivd__width", "order").await.unwrap(), "3");
         assert_has(call(DESCRIBE, "order").await.unwrap(), &["net total"]);
         assert_has(call("help_index", "").await.unwrap(), &["view-first"]);
     });
@@ -113,8 +109,12 @@ fn stock_runtimes_find_no_file_socket_or_environment_and_say_so_in_their_own_wor
     listener.set_nonblocking(true).unwrap();
     let (file, address) = (server.site.path("secret.txt"), listener.local_addr().unwrap());
     for (language, what, target, words) in [
-        ("javascript", "file", json!(file), "node:fs"),
-        ("javascript", "socket", json!(address), "NetworkError"),
+        ("rust", "file", json!(file), "operation not supported"),
+        ("rust", "socket", json!(address), "operation not supported"),
+        ("rust", "environment", json!("SECRET"), "NotPresent"),
+        // The engine stops at `import()` with no word of its own.
+        ("javascript", "file", json!(file), "`import()`"),
+        ("javascript", "socket", json!(address), "TypeError: a plugin has no network"),
         ("javascript", "environment", json!("SECRET"), "process is not defined"),
         ("python", "file", json!(file), "FileNotFoundError"),
         ("python", "socket", json!(address), "PermissionError"),
@@ -127,4 +127,14 @@ fn stock_runtimes_find_no_file_socket_or_environment_and_say_so_in_their_own_wor
     }
     assert_eq!(listener.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
     assert!(!server.process.log().contains(SECRET));
+}
+
+#[test]
+fn a_plugins_own_index_is_kept_apart_from_the_components() {
+    let site = Site::new().config("plugins = 'plugins'").sqlite("SHOP", SHOP);
+    let served = site.file("plugins/indexed.wasm", &INDEXED[1]).serve();
+    let (result, widths) =
+        (served.result("ivd__widths", json!({})), json!({"customer": "2", "order": "3"}));
+    assert_eq!([&result["before"], &result["after"]], [&widths; 2]);
+    assert_eq!(result["found"], served.text("ivd__find_tables", json!({"question": "orders"})));
 }

@@ -1,6 +1,7 @@
 //! Plugins that are written and built as their authors would, once for all tests.
 //!
 //! Each is a new project with one more tool, `help_NAME`. Asked nothing, that says [`FIRST`].
+//! It can also try a file, a socket or the environment.
 
 use crate::support::*;
 use ivd_testbed::process::output;
@@ -14,20 +15,12 @@ pub const FIRST: &str = "the first edition";
 
 pub static RUST: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let project = Project::new("rust", "rust");
-    let tool = format!(
-        r#"vec![Tool {{
-            name: "help_rust",
-            description: "Tells its edition.",
-            parameters: json!({{}}),
-            required: &[],
-            run: |_| Ok("{FIRST}".into()),
-        }}, "#
-    );
-    project.edit("src/lib.rs", "vec![", &tool);
+    project.site.write("rust/src/reach.rs", include_str!("reach.rs"));
+    project.edit("src/lib.rs", "mod ivd;", "mod ivd;\nmod reach;");
+    project.edit("src/lib.rs", "vec![", "vec![reach::tool(), ");
     project.build_and_test()
 });
 
-/// Its tool can also try a file, a socket or the environment.
 pub static JAVASCRIPT: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let project = Project::new("javascript", "javascript");
     project.site.write("javascript/src/reach.js", include_str!("reach.js"));
@@ -36,20 +29,27 @@ pub static JAVASCRIPT: LazyLock<Vec<u8>> = LazyLock::new(|| {
     project.build_and_test()
 });
 
-/// Likewise.
+/// It has the manual's `ivd__width` too.
 pub static PYTHON: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let project = Project::new("python", "python");
     project.site.write("python/src/reach.py", include_str!("reach.py"));
     project.edit("src/plugin.py", "from ivd ", "import reach\nfrom ivd ");
+    let manual = include_str!("../../docs/plugins.md").split_once("```python").unwrap().1;
+    let source = project.read("src/plugin.py") + manual.split_once("```").unwrap().0;
+    project.site.write("python/src/plugin.py", source);
     project.build_and_test()
 });
 
-/// In Rust, with an index of its own that `ivd__widths` reads.
-pub static INDEXED: LazyLock<Vec<u8>> = LazyLock::new(|| {
+/// In Rust, with an index of its own that `ivd__widths` reads. The second also calls a built-in
+/// tool, which reads the component's.
+pub static INDEXED: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| {
     let project = Project::new("indexed", "rust");
     project.edit("src/ivd.rs", r#"world: "plugin""#, r#"world: "indexed-plugin""#);
     project.site.write("indexed/src/lib.rs", include_str!("indexed.rs"));
-    project.build()
+    let alone = project.build();
+    let find = r##"call_built_in(&catalog, "ivd__find_tables", r#"{"question": "orders"}"#)"##;
+    project.edit("src/lib.rs", r#"find_table(&catalog, "order").map(|it| it.name)"#, find);
+    [alone, project.build()]
 });
 
 struct Project {

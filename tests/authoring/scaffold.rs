@@ -75,3 +75,17 @@ fn a_taken_folder_or_an_odd_name_is_refused_and_nothing_is_written() {
     assert_eq!(files(&site.path("")), before);
     assert_eq!(fs::read_dir(site.path("")).unwrap().count(), 2);
 }
+
+#[test]
+fn a_call_says_when_an_earlier_build_answers_for_one_that_was_refused() {
+    let site = Site::new().config("plugins = 'plugins'").sqlite("SHOP", super::SHOP);
+    let Served { server, site } = site.file("plugins/reports.wasm", super::RELEASED).serve();
+    eventually("the history", || site.path("ivd.state/history.json").exists());
+    drop(server);
+    let call = || site.run(&["call", "ivd__reports_select", "table=order"]);
+    assert_eq!(call().stderr, "");
+    site.write("plugins/reports.wasm", "half a build");
+    let ran = call();
+    assert_has(ran.stdout, &["SELECT"]);
+    assert_has(ran.stderr, &["plugin reports was refused", "not WebAssembly"]);
+}

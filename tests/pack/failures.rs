@@ -15,7 +15,7 @@ fn files(site: &Site) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
 }
 
 #[track_caller]
-fn assert_refused(site: &Site, output: &str, arguments: &[&str], causes: &[&str]) -> String {
+pub fn assert_refused(site: &Site, output: &str, arguments: &[&str], causes: &[&str]) -> String {
     let before = files(site);
     let ran = site.run(&[&["pack", "--output", output], arguments].concat());
     assert!(!ran.ok && ran.stdout.is_empty(), "{ran:?}");

@@ -1,18 +1,18 @@
 //! `ivd-mcp pack`, and what it writes.
 
-mod failures;
+pub mod failures;
 mod file;
 mod parity;
-mod runtime;
+pub mod runtime;
 mod workers;
 
 use crate::support::*;
 
-const OUTPUT: &str = "packed.wasm";
+pub const OUTPUT: &str = "packed.wasm";
 
 /// Packs a site, and gives the file's bytes.
 #[track_caller]
-fn pack(site: &Site, arguments: &[&str]) -> Vec<u8> {
+pub fn pack(site: &Site, arguments: &[&str]) -> Vec<u8> {
     let ran = site.run(&[&["pack", "--output", OUTPUT], arguments].concat());
     assert!(ran.ok, "{ran:?}");
     std::fs::read(site.path(OUTPUT)).unwrap()
