@@ -7,7 +7,7 @@ import { copyFileSync, renameSync } from "node:fs";
 import { afterEach, test } from "node:test";
 import { copy, link, look, open, search, tick, titled } from "./browser.mjs";
 
-const { GUARDED, WATCHED, OTHER_COMPONENT, BINARY, SITE, IVD_MCP_LISTEN } = process.env;
+const { GUARDED, WATCHED, OTHER_COMPONENT, PLUGIN, PLUGINS, BINARY, SITE, IVD_MCP_LISTEN } = process.env;
 const [TOKEN, OWN] = ["a-token-for-the-console", `http://${IVD_MCP_LISTEN}/mcp`];
 
 let server;
@@ -61,6 +61,28 @@ test("the snippets work once the token is filled in, and Copied does not stay", 
   const answer = execSync(await copy(curl), { env: { PATH: process.env.PATH } });
   assert.ok(JSON.parse(answer).result.tools.length > 0);
   await curl.getByRole("button", { name: "Copy", exact: true }).waitFor();
+});
+
+test("a plugin that arrives gets a form, which sends each argument in its type", async () => {
+  const page = await open(GUARDED, "#/tools");
+  await giveToken(page, TOKEN);
+  await titled(page, "help_index");
+  renameSync(PLUGIN, `${PLUGINS}/audit.wasm`);
+  await link(page, "ivd__audit").click();
+  await titled(page, "ivd__audit");
+  await page.getByRole("combobox", { name: "do *" }).selectOption("echoes");
+  await page.getByRole("combobox", { name: "paid" }).selectOption("false");
+  await page.getByRole("spinbutton", { name: "year" }).fill("2025");
+  await page.getByRole("textbox", { name: "firms" }).fill("1, 2");
+  await page.getByRole("button", { name: "Run" }).click();
+  await page.getByRole("region", { name: "Result" }).getByText("echoes").waitFor();
+  await look(page, "plugin");
+  await page.getByRole("button", { name: "What the agent gets" }).click();
+  const sent = JSON.parse(await page.locator("#calls code").last().innerText());
+  assert.deepEqual(sent, { do: "echoes", paid: false, year: 2025, firms: [1, 2], database: "ERP" });
+  await page.keyboard.press("Escape");
+  renameSync(`${PLUGINS}/audit.wasm`, PLUGIN);
+  await page.getByText("does not offer that tool").waitFor();
 });
 
 test("a tool that is swapped in gets its form", async () => {

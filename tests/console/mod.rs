@@ -3,7 +3,7 @@
 
 use crate::support::*;
 use ivd_testbed::databases::postgres;
-use ivd_testbed::{install, process, workspace};
+use ivd_testbed::{guests, install, process, workspace};
 use std::process::Command;
 
 const CONSOLE: &str = "[[endpoint]]\nconsole = true";
@@ -23,6 +23,8 @@ fn a_person_gets_from_a_question_to_a_checked_query_in_a_browser() {
 fn the_console_asks_for_a_token_and_outlasts_a_restart() {
     let token = "[[endpoint.token]]\nname = 'reader'\nvalue = 'a-token-for-the-console'";
     let guarded = Site::new().config("path_prefix = '/catalog'\ncomponent.path = 'tools.wasm'");
+    let guarded = guarded.config("plugins = 'plugins'").file("plugins/notes.txt", "");
+    let guarded = guarded.file("audit.wasm", plugin());
     let guarded = guarded.config(CONSOLE).config(token).sqlite("ERP", ERP);
     assert!(guarded.run(&["component", "export", "tools.wasm"]).ok);
     let guarded = guarded.serve();
@@ -37,10 +39,24 @@ fn the_console_asks_for_a_token_and_outlasts_a_restart() {
     let mut node = script("connection.mjs");
     node.env("GUARDED", guarded.at("/catalog/mcp").url);
     node.env("WATCHED", guarded.site.path("tools.wasm")).env("OTHER_COMPONENT", faulty());
+    node.env("PLUGIN", guarded.site.path("audit.wasm"));
+    node.env("PLUGINS", guarded.site.path("plugins"));
     node.env("BINARY", server.get_program()).env("SITE", restarted.path(""));
     node.envs(server.get_envs().filter_map(|(name, value)| Some((name, value?))));
     node.env("IVD_MCP_LISTEN", format!("127.0.0.1:{}", process::free_port().unwrap()));
     assert_has(process::output(&mut node).unwrap(), &["fail 0"]);
+}
+
+/// Its tool has an argument for each kind of field.
+fn plugin() -> Vec<u8> {
+    let properties = json!({
+        "do": {"type": "string", "enum": ["echoes"]},
+        "paid": {"type": ["boolean", "null"]},
+        "year": {"type": ["integer", "null"]},
+        "firms": {"type": "array", "items": {"type": "integer"}},
+    });
+    let schema = json!({"type": "object", "properties": properties, "required": ["do"]});
+    guests::plugin(&json!({"tools": ["ivd__audit"], "schema": schema.to_string()})).unwrap()
 }
 
 /// A table of 600 described columns, a hub with 2,999 referrers, and the cases of `odd.sql`.
