@@ -85,18 +85,22 @@ fn guarded<T>(fallback: T, hook: impl FnOnce(&'static Callbacks) -> T) -> T {
     ENVOY.get().and_then(run).unwrap_or(fallback)
 }
 
-/// Dropping it has Envoy call `scheduled` on the stream's worker, unless the stream is gone.
 struct Scheduler(Handle, &'static Callbacks);
 
-// SAFETY: a scheduler is there to be used from other threads, also after its filter has ended.
+// SAFETY: a scheduler is there to be used from other threads. That must end before its worker
+// does, so the filter drops it by its own end at the latest.
 unsafe impl Send for Scheduler {}
+
+impl Scheduler {
+    /// Has Envoy call `scheduled` on the stream's worker, unless the stream is gone.
+    fn commit(&self) {
+        unsafe { (self.1.http_filter_scheduler_commit)(self.0, 0) }
+    }
+}
 
 impl Drop for Scheduler {
     fn drop(&mut self) {
-        unsafe {
-            (self.1.http_filter_scheduler_commit)(self.0, 0);
-            (self.1.http_filter_scheduler_delete)(self.0);
-        }
+        unsafe { (self.1.http_filter_scheduler_delete)(self.0) }
     }
 }
 
@@ -172,7 +176,8 @@ unsafe extern "C" fn envoy_dynamic_module_on_http_filter_request_headers(
         (envoy.http_filter_get_attribute_string)(stream, DESTINATION_ADDRESS, &mut local);
         let headers = headers.iter().map(|header| (header.0.bytes(), header.1.bytes())).collect();
         let head = Head { headers, peer: peer.bytes(), local: local.bytes(), has_body: !is_end };
-        filter.begin(&head, Scheduler((envoy.http_filter_scheduler_new)(stream), envoy));
+        let scheduler = Scheduler((envoy.http_filter_scheduler_new)(stream), envoy);
+        filter.begin(&head, move || scheduler.commit());
         STOP
     })
 }

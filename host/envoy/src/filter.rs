@@ -1,6 +1,6 @@
 //! One request that is ours, from its headers to its reply.
 
-use crate::body;
+use crate::{body, wake};
 use bytes::Bytes;
 use http::header::{CONNECTION, CONTENT_LENGTH, HOST, HeaderName, HeaderValue};
 use http::{Method, Request, Response, StatusCode};
@@ -28,6 +28,7 @@ struct Exchange {
     body: Option<body::Sender>,
     reply: oneshot::Receiver<Response<Bytes>>,
     task: AbortHandle,
+    _wake: wake::Permit,
     is_head: bool,
 }
 
@@ -55,9 +56,9 @@ impl Filter {
         matches!(*self.state.borrow(), State::Passing)
     }
 
-    /// Hands the request to the host. `wake` is dropped when [`Self::take_reply`] should be
-    /// called, which it thus is after a panic too.
-    pub fn begin(&self, head: &Head<'_>, wake: impl Send + 'static) {
+    /// Hands the request to the host. It calls `wake`, from any thread, when
+    /// [`Self::take_reply`] is due: after a panic too, and never after the filter's end.
+    pub fn begin(&self, head: &Head<'_>, wake: impl Fn() + Send + 'static) {
         let (request, connection) = (request(head), connection(head));
         let declared = request.as_ref().and_then(|request| match head.has_body {
             true => request.headers().get(CONTENT_LENGTH)?.to_str().ok()?.parse().ok(),
@@ -65,16 +66,16 @@ impl Filter {
         });
         let is_head = request.as_ref().is_some_and(|request| request.method() == Method::HEAD);
         let ((sender, body), (answer, reply)) = (body::channel(declared), oneshot::channel());
-        let host = Arc::clone(&self.host);
+        let (host, (permit, on_drop)) = (Arc::clone(&self.host), wake::pair(wake));
         let task = self.host.runtime().spawn(async move {
-            let _wake = wake;
+            let _wake = on_drop;
             let _ = answer.send(match request {
                 Some(request) => host.answer(request.map(|()| body), connection).await,
                 None => embedded::malformed(),
             });
         });
         let (body, task) = (head.has_body.then_some(sender), task.abort_handle());
-        self.state.replace(State::Asked(Exchange { body, reply, task, is_head }));
+        self.state.replace(State::Asked(Exchange { body, reply, task, _wake: permit, is_head }));
     }
 
     pub fn push(&self, piece: Vec<u8>, is_last: bool) {

@@ -9,12 +9,14 @@
 //! | `hosts` | One host for each config file, however many listeners name it. |
 //! | `filter` | Takes one request to the host, and its reply back. |
 //! | `body` | Carries the body from the worker to the host. |
+//! | `wake` | Tells the worker that the reply is there. |
 #![cfg(unix)]
 
 mod abi;
 mod body;
 mod filter;
 mod hosts;
+mod wake;
 
 /// Never Envoy's own. Its tcmalloc samples allocations by following frame pointers, and on one of
 /// wasmtime's stacks those lead into a guard page, which ends the process.

@@ -5,8 +5,7 @@ use crate::access::{logged, ping};
 use rmcp::ServiceExt;
 use rmcp::model::CallToolRequestParams;
 use rmcp::transport::StreamableHttpClientTransport;
-use std::io::{Read, Write};
-use std::net::TcpStream;
+use std::io::Read;
 
 const TOKEN: &str = "alice-0123456789abcdef";
 
@@ -23,18 +22,6 @@ static ENVOY: LazyLock<Served> = LazyLock::new(|| {
     );
     inside_envoy(Site::new().config(&config).sqlite("DB", ERP))
 });
-
-/// Sends a POST that declares `length` bytes, whatever its body has.
-fn post(path: &str, length: usize, body: &str) -> TcpStream {
-    let mut socket = TcpStream::connect(ENVOY.origin.trim_start_matches("http://")).unwrap();
-    let head = format!("POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {length}");
-    socket.write_all(format!("{head}\r\n\r\n{body}").as_bytes()).unwrap();
-    socket
-}
-
-fn fault(name: &str) -> String {
-    Endpoint::tool_message("help_index", json!({"fault": name}))
-}
 
 #[test]
 fn it_answers_the_official_client_and_lets_other_paths_pass() {
@@ -82,7 +69,7 @@ fn tokens_hold_and_the_peer_is_the_connections_own_whatever_it_claims() {
 
 #[test]
 fn a_slow_body_gets_408_and_holds_up_no_worker() {
-    let slow = [(); 8].map(|()| post("/mcp", PING.len(), "{"));
+    let slow = [(); 8].map(|()| post(&ENVOY, "/mcp", PING.len(), "{"));
     assert_other_routes_go_on(&ENVOY);
     for mut socket in slow {
         let mut reply = String::new();
@@ -108,11 +95,11 @@ fn a_faulty_component_or_a_client_that_hangs_up_costs_one_request() {
 
     // Twice as many as `limits.requests`. Each would keep its place, if it were not cancelled.
     let sleep = fault("sleeps_forever");
-    let sleepers = [(); 8].map(|()| post("/faulty", sleep.len(), &sleep));
+    let sleepers = [(); 8].map(|()| post(&ENVOY, "/faulty", sleep.len(), &sleep));
     assert_other_routes_go_on(&ENVOY);
     drop(sleepers);
     for sent in (0..200).map(|number| &PING[..PING.len() - number % 2]) {
-        drop(post("/faulty", PING.len(), sent));
+        drop(post(&ENVOY, "/faulty", PING.len(), sent));
     }
     assert_eq!(endpoint.text("help_index", json!({})), "hello");
     assert!(!ENVOY.process.log().contains("limits.time"), "{}", ENVOY.process.log());

@@ -91,11 +91,24 @@ fn the_host_outlasts_a_reloaded_listener_and_comes_back_with_a_removed_one() {
     assert_eq!(starts(), 1);
 
     publish(None);
-    eventually("the admin port to close", || std::net::TcpStream::connect(admin).is_err());
+    eventually("the admin port to close", || TcpStream::connect(admin).is_err());
     publish(Some("fourth"));
     await_listener("fourth");
     eventually("a second start", || starts() == 2);
     assert_eq!(Endpoint::new(&envoy.url).describe("item")["found"], true);
+
+    envoy.process.signal("TERM").unwrap();
+    assert!(envoy.process.wait().unwrap().success(), "{}", envoy.process.log());
+}
+
+#[test]
+fn envoy_ends_cleanly_with_calls_under_way() {
+    let site = Site::new().config(&format!("[component]\npath = {:?}", faulty()));
+    let Served { server: mut envoy, site: _site } = inside_envoy(site);
+    let calls = ["sleeps_forever", "spins_forever"].map(fault);
+    let _callers = calls.map(|call| [(); 2].map(|()| post(&envoy, "/mcp", call.len(), &call)));
+    let _slow = post(&envoy, "/mcp", PING.len(), "{");
+    assert_eq!(ping(&envoy).status, 200);
 
     envoy.process.signal("TERM").unwrap();
     assert!(envoy.process.wait().unwrap().success(), "{}", envoy.process.log());

@@ -6,7 +6,8 @@ mod lifecycle;
 use crate::proxies::addresses;
 use crate::support::*;
 use ivd_testbed::envoy::{self, MODULE};
-use std::net::SocketAddr;
+use std::io::Write;
+use std::net::{SocketAddr, TcpStream};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
@@ -55,6 +56,18 @@ pub fn inside_envoy(site: Site) -> Served {
 /// On a busy machine, compiling may take longer than a request waits.
 fn await_start(envoy: &Server) {
     eventually("the host to start", || envoy.send("GET", "").status != 503);
+}
+
+/// Sends a POST that declares `length` bytes, whatever its body has.
+fn post(envoy: &Server, path: &str, length: usize, body: &str) -> TcpStream {
+    let mut socket = TcpStream::connect(envoy.origin.trim_start_matches("http://")).unwrap();
+    let head = format!("POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {length}");
+    socket.write_all(format!("{head}\r\n\r\n{body}").as_bytes()).unwrap();
+    socket
+}
+
+fn fault(name: &str) -> String {
+    Endpoint::tool_message("help_index", json!({"fault": name}))
 }
 
 #[track_caller]
