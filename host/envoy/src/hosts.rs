@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use ivd_mcp::Config;
 use ivd_mcp::cli::embedded::Embedded;
+use ivd_mcp::cli::memory;
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -10,7 +11,7 @@ use std::sync::{Arc, LazyLock, Weak};
 use tokio::runtime::{Builder, Runtime};
 
 static RUNTIME: LazyLock<std::io::Result<Runtime>> = LazyLock::new(|| {
-    std::thread::Builder::new().name("ivd-mcp-memory".to_owned()).spawn(return_free_memory)?;
+    memory::return_when_free();
     Builder::new_multi_thread().thread_name("ivd-mcp").enable_all().build()
 });
 
@@ -41,12 +42,4 @@ pub fn open(filter_config: &[u8], is_validating: bool) -> Result<Arc<Embedded>> 
         hosts.insert(file, Arc::downgrade(&host));
         host
     }))
-}
-
-/// By itself, mimalloc would keep what a load or a compilation has freed.
-fn return_free_memory() {
-    loop {
-        std::thread::sleep(std::time::Duration::from_secs(1));
-        mimalloc::collect(true);
-    }
 }

@@ -10,6 +10,7 @@ pub mod embedded;
 mod init;
 mod log;
 mod log_queue;
+pub mod memory;
 mod pack;
 mod plugin;
 mod progress;
