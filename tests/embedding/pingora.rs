@@ -44,7 +44,8 @@ fn program() -> PathBuf {
     let path = std::env::var_os("PATH").unwrap();
     let mut cargo = process::cargo();
     cargo.env("PATH", std::env::join_paths(std::env::split_paths(&path).chain([cmake])).unwrap());
-    cargo.args(["build", "--manifest-path", "examples/pingora/Cargo.toml"]);
+    // A lock file that is resolved anew may have Cranelift compiled a second time: see the manifest.
+    cargo.args(["build", "--locked", "--manifest-path", "examples/pingora/Cargo.toml"]);
     // With the workspace's profiles, what is built for the workspace serves here too.
     cargo.args(["--config", "Cargo.toml"]);
     build(cargo).join("ivd-pingora")
