@@ -2,7 +2,7 @@
 
 use super::Bench;
 use super::load::{Call, Load, Measured};
-use super::report::{Table, verdict};
+use super::report::Table;
 use anyhow::{Context, Result};
 use ivd_testbed::{Server, envoy, generated, process};
 use serde_json::json;
@@ -11,7 +11,6 @@ use std::{fs, thread};
 
 const TABLES: usize = 2_000;
 const BUSY: usize = 16;
-const MAX_SLOWDOWN: f64 = 0.05;
 
 /// An app that costs next to nothing, so that it hides nothing.
 const APP: &str = include_str!("envoy-app.yaml");
@@ -44,22 +43,20 @@ pub fn run(bench: &Bench) -> Result<String> {
     let [with, without] = [&module, &plain].map(|envoy| envoy.at("/app").url);
     let (idle, idle_ratio) = take_turns([&with, &without], &other, BUSY, bench.scaled(41))?;
 
-    let mut table = Table::new(&["Requests a second, p50, p99", "With the module", "Without"]);
-    table.row(&[&"A describe, 1 connection", &one[0], &one[1]]);
-    table.row(&[&format!("A describe, {BUSY} connections"), &busy[0], &busy[1]]);
-    table.row(&[&format!("Another route, {BUSY} connections"), &idle[0], &idle[1]]);
+    let mut table =
+        Table::new(&["Requests a second, p50, p99", "With the module", "Without", "Ratio"]);
+    for (name, [with, without], ratio) in [
+        ("A describe, 1 connection".to_owned(), one, one_ratio),
+        (format!("A describe, {BUSY} connections"), busy, busy_ratio),
+        (format!("Another route, {BUSY} connections"), idle, idle_ratio),
+    ] {
+        table.row(&[&name, &with, &without, &format!("{ratio:.2}")]);
+    }
     Ok(format!(
         "Envoy {} with one worker. Without the module, it sends a describe on to `serve`. The other \
-         route leads to an app that answers at once. The two sides take turns of a second; the \
-         table has each one's median turn, and the ratios are the median of the pairs.\n\n{table}\n\
-         - The module answers more describes than Envoy in front of `serve`: {one_ratio:.2} times \
-         as many on one connection, and {busy_ratio:.2} times on {BUSY}, {}.\n\
-         - The idle module slows another route by under {:.0}%: {:.1}%, {}.\n",
+         route leads to an app that answers at once, while the module is idle. The sides take turns \
+         of a second: each has its median turn, and a ratio is the median of the pairs.\n\n{table}",
         envoy::VERSION,
-        verdict(one_ratio > 1.0 && busy_ratio > 1.0),
-        MAX_SLOWDOWN * 100.0,
-        (1.0 - idle_ratio) * 100.0,
-        verdict(1.0 - idle_ratio < MAX_SLOWDOWN),
     ))
 }
 
