@@ -46,7 +46,8 @@ pub fn workerd(site: &Site, secrets: &[(&str, &str)]) -> Server {
     workerd.args(["--socket-addr", &format!("http={address}")]);
     let log = site.path(&format!("workerd-{}.log", address.port()));
     let mut daemon = Daemon::start(&mut workerd, &log).unwrap();
-    daemon.wait_until(|_| std::net::TcpStream::connect(address).ok()).unwrap();
+    let probe = Endpoint::new(format!("http://{address}/mcp"));
+    daemon.wait_until(|_| probe.try_send("GET", "").ok()).unwrap();
     Server::of(daemon, format!("http://{address}"))
 }
 

@@ -27,7 +27,10 @@ pub fn command(version: &str) -> Result<Command> {
 pub fn start(envoy: &mut Command, folder: &Path, yaml: &str, front: SocketAddr) -> Result<Server> {
     fs::write(folder.join("envoy.yaml"), yaml)?;
     let mut process = Daemon::start(envoy.current_dir(folder), &folder.join("envoy.log"))?;
-    process.wait_until(|_| TcpStream::connect(front).ok())?;
+    // The port alone does not tell: another thread's child may still hold the socket that found it.
+    let is_ready =
+        |log: &str| log.contains("starting workers") && TcpStream::connect(front).is_ok();
+    process.wait_until(|log| is_ready(log).then_some(()))?;
     Ok(Server::of(process, format!("http://{front}")))
 }
 
