@@ -18,6 +18,8 @@ struct Twins {
 
 static DEMO: LazyLock<Twins> = LazyLock::new(|| {
     let site = Site::new().file("ivd.toml", include_str!("../../host/assets/demo.toml"));
+    site.write("annotations.toml", include_str!("../../host/assets/demo-annotations.toml"));
+    site.write("queries.sql", include_str!("../../host/assets/demo-queries.sql"));
     site.execute("demo", include_str!("../../host/assets/demo.sql"));
     let ran = pack_worker(&site, "worker");
     assert!(ran.ok, "{ran:?}");
