@@ -16,8 +16,12 @@ struct Twins {
     _servers: (Daemon, Served),
 }
 
+/// With one plugin, as `plugin new` writes it.
 static DEMO: LazyLock<Twins> = LazyLock::new(|| {
-    let site = Site::new().file("ivd.toml", include_str!("../../host/assets/demo.toml"));
+    let site = Site::new().config("plugins = 'plugins'");
+    let site = site.config(include_str!("../../host/assets/demo.toml"));
+    let plugin = include_bytes!("../fixtures/compat/scaffold-1.wasm");
+    let site = site.file("plugins/reports.wasm", plugin);
     site.write("annotations.toml", include_str!("../../host/assets/demo-annotations.toml"));
     site.write("queries.sql", include_str!("../../host/assets/demo-queries.sql"));
     site.execute("demo", include_str!("../../host/assets/demo.sql"));
@@ -98,6 +102,7 @@ fn calls_about(table: &str) -> Vec<(&'static str, Value)> {
         ("ivd__diagram", json!({"tables": [table]})),
         ("ivd__check_sql", json!({"sql": format!("SELECT ADI, TARIHH FROM \"{table}\"")})),
         ("ivd__describe_object", json!({"name": table})),
+        ("ivd__reports_select", json!({"table": table})),
     ]
 }
 
