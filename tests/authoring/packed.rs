@@ -4,7 +4,7 @@ use super::languages::{self, LANGUAGES};
 use super::projects::INDEXED;
 use super::{COMPILER, RELEASED, SHOP, select_of_order};
 use crate::pack::failures::assert_refused;
-use crate::pack::runtime::serve_packed;
+use crate::pack::runtime::serve_packed_isolated;
 use crate::pack::{OUTPUT, pack};
 use crate::support::*;
 
@@ -35,7 +35,8 @@ fn plugins_of_each_language_and_one_with_an_index_give_the_live_hosts_bytes() {
     let ran = Ran::from(command(&["pack", "--output", OUTPUT]).output().unwrap());
     assert!(ran.ok, "{ran:?}");
     assert_has(ran.stdout, &["Plugins: indexed, javascript, python, rust", "-S cli"]);
-    let ((_runtime, packed), live) = (serve_packed(&site), site.start(&mut command(&["serve"])));
+    let ((_runtime, packed), live) =
+        (serve_packed_isolated(&site), site.start(&mut command(&["serve"])));
 
     for tool in LANGUAGES.map(|language| format!("ivd__{language}_select")) {
         assert_eq!(packed.result(&tool, json!({"table": "order"})), select_of_order());

@@ -15,10 +15,19 @@ pub const TOKEN: &str = "0123456789abcdef-worker";
 /// Serves a site's packed file on loopback: with jco, or with the `wasmtime` that
 /// `cargo xtask wasmtime-serve` names.
 pub fn serve_packed(site: &Site) -> (Daemon, Endpoint) {
+    serve_with(site, &[])
+}
+
+/// Likewise, with a fresh instance for each request, which only `wasmtime` gives unasked.
+pub fn serve_packed_isolated(site: &Site) -> (Daemon, Endpoint) {
+    serve_with(site, &["--isolate-requests=instance"])
+}
+
+fn serve_with(site: &Site, jco_flags: &[&str]) -> (Daemon, Endpoint) {
     let port = free_port().unwrap();
     let mut command = match std::env::var_os("IVD_TEST_WASMTIME") {
         Some(program) => wasmtime(program, port),
-        None => jco(site, port),
+        None => jco(site, port, jco_flags),
     };
     let mut daemon =
         Daemon::start(command.arg(site.path(OUTPUT)), &site.path("runtime.log")).unwrap();
@@ -51,10 +60,10 @@ pub fn workerd(site: &Site, secrets: &[(&str, &str)]) -> Server {
     Server::of(daemon, format!("http://{address}"))
 }
 
-fn jco(site: &Site, port: u16) -> Command {
+fn jco(site: &Site, port: u16, flags: &[&str]) -> Command {
     let modules = install::npm("jco", &[JCO]).unwrap().join("node_modules");
     let mut jco = install::with_node(modules.join(".bin/jco")).unwrap();
-    jco.args(["serve", "--host", "127.0.0.1", "--port", &port.to_string()]);
+    jco.args(["serve", "--host", "127.0.0.1", "--port", &port.to_string()]).args(flags);
     // A killed jco would leave its temporary folder behind.
     jco.arg("--jco-dir").arg(site.path("jco"));
     jco

@@ -83,7 +83,8 @@ pub async fn run(args: Args) -> Result<()> {
     match args.target {
         Target::Wasi if packed.needs_wasi_cli => super::print(
             "It imports WASI's files, sockets or environment, and needs none of them granted. \
-             Run it with: wasmtime serve -S cli",
+             Give each request a fresh instance, with `wasmtime serve -S cli` or \
+             `jco serve --isolate-requests=instance`.",
         ),
         Target::Wasi => Ok(()),
         Target::Workers => super::print(format_args!(
