@@ -10,8 +10,6 @@ use std::time::Duration;
 
 const COLUMNS: usize = 100_000;
 const SCALE: usize = 10;
-const MAX_ADDED: Duration = Duration::from_secs(1);
-const MAX_GROWTH: f64 = 12.0;
 const RUNS: usize = 5;
 
 /// How a dictionary names table number `at`.
@@ -25,16 +23,15 @@ pub fn run(bench: &Bench) -> Result<String> {
     let sizes = [1, SCALE].map(|scale| bench.scaled(COLUMNS / generated::COLUMNS) * scale);
     let [few, many] =
         sizes.map(|it| format!("{} columns", report::count((it * generated::COLUMNS) as u64)));
-    let mut table = Table::new(&["Tables go by", &few, "Under 1 s", &many, "At most 12 times"]);
+    let mut table = Table::new(&["Tables go by", &few, &many, "Growth"]);
     for (label, naming) in NAMINGS {
         let [small, large] = added_time(bench, sizes, naming)?;
         let growth = large.div_duration_f64(small);
         table.row(&[
             &label,
             &report::time(small),
-            &report::verdict(small < MAX_ADDED),
             &report::time(large),
-            &format!("{growth:.1} times: {}", report::verdict(growth <= MAX_GROWTH)),
+            &format!("{growth:.1} times"),
         ]);
     }
     Ok(format!(

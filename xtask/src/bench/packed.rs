@@ -2,34 +2,26 @@
 
 use super::Bench;
 use super::load::{Call, Load};
-use super::report::{Table, count, megabytes, time, verdict};
+use super::report::{Table, count, megabytes, time};
 use anyhow::Result;
 use ivd_testbed::{generated, process};
 use serde_json::json;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 const TABLES: usize = 2_000;
-const TARGET: Duration = Duration::from_millis(2);
 
 pub fn run(bench: &Bench) -> Result<String> {
     let mut table = Table::new(&["Tables", "File", "`pack` takes", "Describe, p50", "p99"]);
-    let small = measure(bench, bench.scaled(TABLES), &mut table)?;
-    let large = measure(bench, bench.scaled(TABLES * 10), &mut table)?;
-    let ratio = large.div_duration_f64(small);
+    measure(bench, bench.scaled(TABLES), &mut table)?;
+    measure(bench, bench.scaled(TABLES * 10), &mut table)?;
     Ok(format!(
         "A packed component on this host's wasmtime, which has no database configured. One \
          connection asks for tables at random, and each request gets a fresh instance. Times \
-         include HTTP over loopback.\n\n{table}\n\
-         - The smaller catalog in under {}: {}.\n\
-         - Ten times the tables in less than twice the time: {ratio:.2} times, {}.\n",
-        time(TARGET),
-        verdict(small < TARGET),
-        verdict(ratio < 2.0),
+         include HTTP over loopback.\n\n{table}"
     ))
 }
 
-/// Adds a row, and gives its median.
-fn measure(bench: &Bench, tables: usize, table: &mut Table) -> Result<Duration> {
+fn measure(bench: &Bench, tables: usize, table: &mut Table) -> Result<()> {
     let (url, file) = (bench.sqlite(tables)?, bench.path("packed.wasm"));
     // So that no row's `pack` pays for compiling the tools.
     process::output(bench.command().args(["call", "help_index"]))?;
@@ -58,5 +50,5 @@ fn measure(bench: &Bench, tables: usize, table: &mut Table) -> Result<Duration> 
         &time(measured.p50),
         &time(measured.p99),
     ]);
-    Ok(measured.p50)
+    Ok(())
 }

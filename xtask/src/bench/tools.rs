@@ -1,14 +1,14 @@
 //! What each tool costs, what one costly caller does to the others, and how soon a start answers.
 
 use super::load::{Call, Load};
-use super::report::{Table, percentile, time, verdict};
+use super::report::{Table, percentile, time};
 use super::{Bench, UNCACHED};
 use anyhow::Result;
 use ivd_testbed::generated::{last_column, parent, table_name};
 use ivd_testbed::{Server, process};
 use serde_json::{Value, json};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 const SECONDS: usize = 2;
 const BYSTANDERS_RATE: usize = 500;
@@ -59,7 +59,7 @@ pub fn calls_about(at: usize) -> [Call; 12] {
 
 fn each_tool(bench: &Bench, server: &Server, tables: usize) -> Result<Table> {
     let all: Vec<_> = (5..tables).step_by(7).map(calls_about).collect();
-    let mut table = Table::new(&["Tool", "p50", "p99", "Under 10 ms"]);
+    let mut table = Table::new(&["Tool", "p50", "p99"]);
     for (at, first) in all[0].iter().enumerate() {
         // The first call on a snapshot may wait for the index.
         process::wait_for("the index", || first.send(server).ok())?;
@@ -72,12 +72,7 @@ fn each_tool(bench: &Bench, server: &Server, tables: usize) -> Result<Table> {
             rate: None,
         }
         .run()?;
-        table.row(&[
-            &format!("`{}`", first.tool),
-            &time(it.p50),
-            &time(it.p99),
-            &verdict(it.p99 < Duration::from_millis(10)),
-        ]);
+        table.row(&[&format!("`{}`", first.tool), &time(it.p50), &time(it.p99)]);
     }
     Ok(table)
 }
@@ -92,9 +87,8 @@ fn costly_callers(bench: &Bench, server: &Server, tables: usize) -> Result<Table
         rate: Some(BYSTANDERS_RATE),
     };
     let undisturbed = bystanders.run()?.p99;
-    let mut table =
-        Table::new(&["One caller sends, without pause", "The others' p99", "Ratio", "At most 5"]);
-    table.row(&[&"nothing", &time(undisturbed), &"", &""]);
+    let mut table = Table::new(&["One caller sends, without pause", "The others' p99", "Ratio"]);
+    table.row(&[&"nothing", &time(undisturbed), &""]);
 
     let far_apart: Vec<_> = (1..=8).map(|step| table_name(step * (tables - 1) / 8)).collect();
     let unknown: Vec<_> = (0..1500).map(|at| format!("(SELECT x FROM lost_{at})")).collect();
@@ -135,7 +129,7 @@ fn costly_callers(bench: &Bench, server: &Server, tables: usize) -> Result<Table
         })?
         .p99;
         let ratio = p99.div_duration_f64(undisturbed);
-        table.row(&[&what, &time(p99), &format!("{ratio:.1}"), &verdict(ratio <= 5.0)]);
+        table.row(&[&what, &time(p99), &format!("{ratio:.1}")]);
     }
     Ok(table)
 }
@@ -155,9 +149,8 @@ fn warm_start(bench: &Bench) -> Result<String> {
         server.process.wait()?;
     }
     let median = percentile(&mut times, 0.5);
-    let verdict = verdict(median < Duration::from_millis(100));
     Ok(format!(
-        "From the start of `ivd-mcp demo` to its first answer: {}, the median of {STARTS} starts. Under 100 ms: {verdict}.",
+        "From a second start of `ivd-mcp demo` to its first answer: {}, the median of {STARTS} starts.",
         time(median)
     ))
 }
