@@ -21,25 +21,27 @@ fn with_example(site: Site, page: &Page) -> Site {
 }
 
 fn walk(name: &str) -> Terminal {
-    let page = Page::named(name);
-    let mut terminal = Terminal::new(with_example(Site::new(), &page));
-    terminal.follow(&page);
+    let mut terminal = Terminal::new(Site::new());
+    terminal.follow(&Page::named(name));
     terminal
 }
 
 #[test]
-fn the_readme_leads_to_a_server_of_ones_own_database() {
-    assert_eq!(walk(WALKS[0]).server().describe("invoice")["found"], true);
+fn the_readme_leads_to_a_checked_query_and_a_server_of_ones_own_database() {
+    let (terminal, page) = (walk(WALKS[0]), Page::named(WALKS[0]));
+    let session = page.blocks("console").concat();
+    let shown = session.lines().filter(|line| !line.starts_with('$'));
+    let shown: Vec<_> = shown.flat_map(|line| line.trim_end_matches(", …").split(", ")).collect();
+    assert_has(&terminal.screen, &shown);
+    assert_eq!(terminal.server().describe("invoice")["found"], true);
 }
 
 #[test]
-fn getting_started_leads_to_ones_own_database_and_a_swapped_in_tool() {
+fn getting_started_leads_to_ones_own_database_a_dictionary_and_a_plugin() {
     let terminal = walk(WALKS[1]);
-    let join = "FROM invoice";
-    assert_has(&terminal.screen, &["FATURA", join, "Did you mean name?", r#"["id","name"]"#]);
+    let of_plugin = "SELECT id, customer_id, due FROM invoice";
+    assert_has(&terminal.screen, &["FROM invoice JOIN", "Did you mean name?", of_plugin]);
     assert_eq!(terminal.server().at("/mcp/console").send("GET", "").status, 200);
-    let table = json!({"table": "customer"});
-    assert_eq!(terminal.server().error("ivd__undocumented_columns", table).0, -32602);
 }
 
 #[test]

@@ -46,13 +46,20 @@ impl Page {
         self.blocks.iter().filter(|block| block.0 == info).map(|block| block.1.as_str()).collect()
     }
 
-    /// The lines of its `sh` blocks, and then those at a prompt in its `console` blocks.
+    /// The lines of its `sh` blocks and those at a prompt in its `console` blocks, in order.
     pub fn commands(&self) -> Vec<String> {
-        let script = self.blocks("sh").join("\n").replace("\\\n", " ");
-        let sessions = self.blocks("console").join("\n");
-        let typed = sessions.lines().filter_map(|line| line.strip_prefix("$ "));
-        let lines = script.lines().chain(typed);
-        lines.filter(|line| !line.is_empty() && !line.starts_with('#')).map(Into::into).collect()
+        let mut lines = Vec::new();
+        for (info, block) in &self.blocks {
+            let prompt = match info.as_str() {
+                "sh" => "",
+                "console" => "$ ",
+                _ => continue,
+            };
+            let block = block.replace("\\\n", " ");
+            lines.extend(block.lines().filter_map(|it| it.strip_prefix(prompt)).map(str::to_owned));
+        }
+        lines.retain(|line| !line.is_empty() && !line.starts_with('#'));
+        lines
     }
 
     pub fn links(&self) -> impl Iterator<Item = &str> {

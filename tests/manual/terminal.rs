@@ -65,7 +65,7 @@ impl Terminal {
 
     pub fn follow(&mut self, page: &Page) {
         for line in page.commands() {
-            self.run(&line.replace("cargo run --release -- demo", "ivd-mcp demo"));
+            self.run(&line);
         }
     }
 
