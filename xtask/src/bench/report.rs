@@ -54,10 +54,6 @@ pub fn count(number: u64) -> String {
     }
 }
 
-pub fn verdict(is_met: bool) -> &'static str {
-    if is_met { "met" } else { "**missed**" }
-}
-
 /// The sample that `share` of them do not exceed. There must be one.
 pub fn percentile<T: Ord + Copy>(samples: &mut [T], share: f64) -> T {
     samples.sort_unstable();
