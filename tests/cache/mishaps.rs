@@ -25,6 +25,8 @@ fn edit(file: &Path, change: impl FnOnce(&mut Vec<u8>)) {
     fs::write(file, bytes).unwrap();
 }
 
+type Mishap<'a> = &'a dyn Fn(&mut Vec<u8>);
+
 #[test]
 fn a_file_that_is_cut_short_damaged_or_foreign_is_dropped_and_made_again() {
     let (site, other) = (site(), own_cache().sqlite("DB", "CREATE TABLE item (other)"));
@@ -32,7 +34,7 @@ fn a_file_that_is_cut_short_damaged_or_foreign_is_dropped_and_made_again() {
     answered(&mut find_item(&other));
     for ending in [".snapshot", ".index", ".probe", ".head"] {
         let foreign = fs::read(&files(&other, ending)[0]).unwrap();
-        let mishaps: [&dyn Fn(&mut Vec<u8>); 4] = [
+        let mishaps: [Mishap<'_>; 4] = [
             &|bytes| bytes.clear(),
             &|bytes| bytes.truncate(bytes.len() - 9),
             &|bytes| *bytes.last_mut().unwrap() ^= 1,
@@ -93,7 +95,7 @@ fn a_full_disk_costs_only_a_warning() {
     let site = site();
     let ran = answered(&mut after("trap '' XFSZ; ulimit -f 16", &find_item(&site)));
     assert_eq!(ran.stderr.matches(CANNOT_KEEP).count(), 1, "{ran:?}");
-    assert_eq!(files(&site, ""), [PathBuf::new(); 0]);
+    assert_eq!(files(&site, ""), Vec::<PathBuf>::new());
     assert_eq!(answered(&mut find_item(&site)).stdout, ran.stdout);
 }
 
@@ -133,7 +135,7 @@ fn in_a_shared_folder_nothing_is_trusted_that_another_user_could_have_put_there(
     fs::create_dir(site.path("elsewhere")).unwrap();
     std::os::unix::fs::symlink(site.path("elsewhere"), &own).unwrap();
     assert_has(answered(&mut find_item(&site)).stderr, &[CANNOT_KEEP]);
-    assert_eq!(entries(site.path("elsewhere")), [PathBuf::new(); 0]);
+    assert_eq!(entries(site.path("elsewhere")), Vec::<PathBuf>::new());
 }
 
 #[test]

@@ -138,6 +138,7 @@ unsafe extern "C" fn envoy_dynamic_module_on_http_filter_config_new(
     })
 }
 
+#[expect(clippy::redundant_allocation, reason = "Envoy holds a pointer to the `Arc` itself")]
 #[unsafe(no_mangle)]
 extern "C" fn envoy_dynamic_module_on_http_filter_config_destroy(host: Option<Box<Arc<Embedded>>>) {
     guarded((), |_| drop(host));

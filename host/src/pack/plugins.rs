@@ -71,7 +71,7 @@ pub async fn load(
 
         let plugin = slot.current();
         let offered = plugin.tools.iter().filter(|tool| endpoint.offers_tool(&tool.name));
-        let tools: Vec<_> = (offered.cloned())
+        let tools: Vec<_> = offered
             .map(|it| {
                 json!({
                     "name": it.name,

@@ -15,7 +15,8 @@ pub struct Script(Vec<(Call, Value)>);
 impl Script {
     pub fn record(server: &Server) -> Result<Self> {
         let record = |call: Call| Ok((call.clone(), result(&call.send(server)?.parse()?)?.0));
-        let calls = |at| calls_about(at).into_iter().chain(plugin_calls_about(at));
+        let calls =
+            |at| calls_about(at).map(of_one_area(at)).into_iter().chain(plugin_calls_about(at));
         (5..TABLES).step_by(13).flat_map(calls).map(record).collect::<Result<_>>().map(Self)
     }
 
@@ -35,6 +36,16 @@ impl Script {
                 Ok(())
             }
         }
+    }
+}
+
+/// A whole overview fills its budget, so a note on its age takes the place of some tables.
+fn of_one_area(at: usize) -> impl Fn(Call) -> Call {
+    move |mut call| {
+        if call.tool == "ivd__overview" {
+            (call.arguments, call.expected) = (json!({"area": table_name(at)}), table_name(at));
+        }
+        call
     }
 }
 
@@ -109,7 +120,7 @@ fn result(reply: &Value) -> Result<(Value, bool)> {
     else {
         return Ok((result, false));
     };
-    let is_stale = notes.pop_if(|note| note.to_string().contains(" s old")).is_some();
+    let is_stale = notes.extract_if(.., |note| note.to_string().contains(" s old")).count() > 0;
     if !notes.is_empty() {
         result["notes"] = notes.into();
     }
