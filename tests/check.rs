@@ -86,3 +86,11 @@ fn with_no_database_it_says_how_to_give_one() {
     assert!(!ran.ok);
     assert_has(ran.stderr, &["no database is registered", "give a URL"]);
 }
+
+#[test]
+fn it_warns_of_a_folder_of_plugins_that_is_missing_or_written_under_an_endpoint() {
+    let site = Site::new().config("plugins = 'absent'\n[[endpoint]]\nplugins = 'folder'");
+    let check = site.sqlite("DB", "CREATE TABLE item (id)").run(&["check"]);
+    assert!(check.ok, "{check:?}");
+    assert_has(check.stdout, &["absent, which is no folder", "/mcp lists the plugin folder"]);
+}

@@ -58,6 +58,20 @@ fn a_failed_reload_takes_away_tokens_and_tables_and_grants_none() {
 }
 
 #[test]
+fn an_endpoint_that_is_pasted_in_a_second_time_still_guards_and_hides() {
+    let server = with_three_tables();
+    let twice = |first: &str, second: &str| {
+        reconfigure(&server, &format!("{RECORDS}[[endpoint]]\n{first}\n[[endpoint]]\n{second}"));
+    };
+    twice("", "exclude = 'a'");
+    assert_eq!(tables(&server), ["b", "c"]);
+    twice("", &tokens(&["ann"]));
+    assert_eq!(server.send("POST", PING).status, 401);
+    twice(&tokens(&["ann"]), "exclude = 'b'");
+    assert_eq!(tables(&as_caller(&server, "ann")), ["c"]);
+}
+
+#[test]
 fn every_other_way_to_narrow_an_endpoint_holds_in_a_failed_reload() {
     let server = with_three_tables();
     let edit = |before: &str, after: &str| {

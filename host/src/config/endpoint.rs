@@ -90,7 +90,10 @@ pub fn read_all(root: &mut Section<'_>, records: Option<&[String]>) -> Vec<Endpo
     let mut endpoints = root.tables("endpoint", about, |section| {
         let endpoint = read(section, records);
         if !endpoint.path.is_empty() && paths.contains(&endpoint.path) {
-            section.problem("path", format!("another endpoint has the path {}", endpoint.path));
+            section.problem(
+                "path",
+                format!("another endpoint has the path {}; merge the two", endpoint.path),
+            );
         }
         paths.push(endpoint.path.clone());
         endpoint

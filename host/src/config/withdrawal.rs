@@ -32,16 +32,20 @@ impl Config {
 
         kept.master = kept.master.filter(|_| edited.lists_master);
         kept.databases.retain_mut(|record| {
-            let new = edited.databases.iter().find(|new| same(&new.name, &record.name));
+            let mut new = edited.databases.iter().filter(|new| same(&new.name, &record.name));
             edited.record_names.iter().any(|name| same(name, &record.name))
-                && new.is_none_or(|new| {
-                    narrow_schemas(&mut record.options.schemas, &new.options.schemas)
-                })
+                && new.all(|new| narrow_schemas(&mut record.options.schemas, &new.options.schemas))
         });
         for endpoint in &mut kept.endpoints {
-            let new = edited.endpoints.iter().find(|new| new.path == endpoint.path);
-            match new.filter(|new| !has_other_pin(endpoint, new)) {
-                Some(new) => narrow_endpoint(endpoint, new),
+            // A pasted sample may give a path twice, with the new limits in either place.
+            let new: Vec<_> =
+                edited.endpoints.iter().filter(|it| it.path == endpoint.path).collect();
+            let guarded = new.iter().find(|new| !new.access.is_anonymous()).or(new.first());
+            match guarded.filter(|_| !new.iter().any(|new| has_other_pin(endpoint, new))) {
+                Some(guarded) => {
+                    narrow_callers(&mut endpoint.access, &guarded.access);
+                    new.iter().for_each(|new| narrow_endpoint(endpoint, new));
+                }
                 None => close(endpoint),
             }
         }
@@ -73,15 +77,16 @@ fn narrow_endpoint(endpoint: &mut Endpoint, new: &Endpoint) {
     }
     endpoint.show_source &= new.show_source;
     endpoint.console &= new.console;
-
-    let (access, new) = (&mut endpoint.access, &new.access);
-    if access.is_anonymous() {
-        *access = Access { rate_limit: access.rate_limit, roles: None, ..new.clone() };
-    }
-    match (&mut access.roles, &new.roles) {
+    match (&mut endpoint.access.roles, &new.access.roles) {
         (Some(roles), Some(new)) => narrow_roles(roles, &new.list),
         (roles @ None, new) => roles.clone_from(new),
         (Some(_), None) => {}
+    }
+}
+
+fn narrow_callers(access: &mut Access, new: &Access) {
+    if access.is_anonymous() {
+        *access = Access { rate_limit: access.rate_limit, roles: None, ..new.clone() };
     }
     access.tokens.retain(|token| new.tokens.iter().any(|new| new.value == token.value));
     access.oauth.take_if(|oauth| new.oauth.as_ref() != Some(oauth));

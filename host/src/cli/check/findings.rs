@@ -64,9 +64,7 @@ fn mode(database: &Database, catalog: &Catalog) -> &'static str {
             "ivd, since the config has `queries`"
         }
         (Mode::Ivd, CatalogMode::Auto) => "ivd, since it has IVD$OBJECTS or IVD$V_COLUMNS",
-        (Mode::Native, CatalogMode::Auto) => {
-            "native, since it has neither IVD$OBJECTS nor IVD$V_COLUMNS"
-        }
+        (Mode::Native, CatalogMode::Auto) => "native, since it has none of Netsim's IVD$ views",
         (Mode::Ivd, _) => "ivd, as `catalog` says",
         (Mode::Native, _) => "native, as `catalog` says",
     }

@@ -1,6 +1,7 @@
 //! `ivd-mcp check`
 
 mod findings;
+mod plugins;
 mod report;
 mod roles;
 
@@ -69,7 +70,9 @@ pub async fn run(args: Args) -> Result<()> {
             "warning  the pattern {pattern:?} matches nothing; check its spelling\n"
         ))?;
     }
-    for warning in config.endpoints.iter().flat_map(roles::warnings) {
+    for warning in
+        config.endpoints.iter().flat_map(roles::warnings).chain(plugins::warnings(&config))
+    {
         super::print(format_args!("warning  {warning}\n"))?;
     }
     match errors {
