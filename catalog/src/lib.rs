@@ -37,6 +37,7 @@ mod texts;
 mod type_lookup;
 pub mod types;
 mod visibility;
+mod written_columns;
 
 pub use blobs::{BlobTable, Blobs, BlobsRef};
 pub use frozen::{Frozen, Storage, TooLarge};

@@ -1,10 +1,10 @@
 //! The list of objects that search goes through.
 
-use crate::drafts::WrittenColumns;
 use crate::model::{COLUMN, Field, Listing, Object, TABLE, Table, is_view};
 use crate::names::same;
 use crate::parts::SHADOW_TABLE;
 use crate::texts::{TextId, Texts};
+use crate::written_columns::WrittenColumns;
 use crate::{Catalog, TableFinder};
 use rkyv::{Archive, Serialize};
 use std::collections::HashSet;

@@ -3,7 +3,7 @@
 use crate::block::Block;
 use crate::codes::{self, CodeList};
 use crate::declarations::{self, Declarations};
-use crate::drafts::{CatalogDraft, WrittenColumns};
+use crate::drafts::CatalogDraft;
 use crate::mentions::Mentions;
 use crate::name_index::NameIndex;
 use crate::names::{Likeness, Pattern};
@@ -11,6 +11,7 @@ use crate::parts::PARTITION;
 use crate::search_index::SearchIndex;
 use crate::supplement::ArchivedSupplement;
 use crate::texts::Texts;
+use crate::written_columns::WrittenColumns;
 use crate::{
     Catalog, Frozen, Page, Supplement, TableFinder, TooLarge, Window, archived, objects, order,
 };
