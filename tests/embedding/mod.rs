@@ -1,5 +1,6 @@
 //! The host as a library inside other servers, and the manifests that deploy it.
 
+mod client;
 mod envoy;
 mod manifests;
 mod pingora;

@@ -1,12 +1,10 @@
 //! The Pingora example.
 
 use super::{build, example};
+use crate::embedding::client::assert_answers_the_official_client;
 use crate::support::*;
 use ivd_testbed::install;
 use ivd_testbed::process::{self, Daemon};
-use rmcp::ServiceExt;
-use rmcp::model::CallToolRequestParams;
-use rmcp::transport::StreamableHttpClientTransport;
 use sha2::{Digest, Sha256};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -53,17 +51,7 @@ fn program() -> PathBuf {
 
 #[test]
 fn it_answers_a_real_mcp_client() {
-    let url = PROXY.mcp.url.as_str();
-    tokio::runtime::Runtime::new().unwrap().block_on(async {
-        let client = ().serve(StreamableHttpClientTransport::from_uri(url)).await.unwrap();
-        let tools = client.list_all_tools().await.unwrap();
-        assert!(tools.iter().any(|tool| tool.name == DESCRIBE), "{tools:?}");
-        let arguments = [("table".to_owned(), json!("HESAP"))].into_iter().collect();
-        let call = CallToolRequestParams::new(DESCRIBE).with_arguments(arguments);
-        let result = client.call_tool(call).await.unwrap();
-        assert_has(&result.content[0].as_text().unwrap().text, &[r#""storage_table":"NS_HESAP""#]);
-        client.cancel().await.unwrap();
-    });
+    assert_answers_the_official_client(&PROXY.mcp.url);
 }
 
 #[test]

@@ -2,9 +2,7 @@
 
 use super::*;
 use crate::access::{logged, ping};
-use rmcp::ServiceExt;
-use rmcp::model::CallToolRequestParams;
-use rmcp::transport::StreamableHttpClientTransport;
+use crate::embedding::client::assert_answers_the_official_client;
 use std::io::Read;
 
 const TOKEN: &str = "alice-0123456789abcdef";
@@ -25,17 +23,7 @@ static ENVOY: LazyLock<Served> = LazyLock::new(|| {
 
 #[test]
 fn it_answers_the_official_client_and_lets_other_paths_pass() {
-    let url = ENVOY.url.as_str();
-    tokio::runtime::Runtime::new().unwrap().block_on(async {
-        let client = ().serve(StreamableHttpClientTransport::from_uri(url)).await.unwrap();
-        let tools = client.list_all_tools().await.unwrap();
-        assert!(tools.iter().any(|tool| tool.name == DESCRIBE), "{tools:?}");
-        let arguments = [("table".to_owned(), json!("HESAP"))].into_iter().collect();
-        let call = CallToolRequestParams::new(DESCRIBE).with_arguments(arguments);
-        let result = client.call_tool(call).await.unwrap();
-        assert_has(&result.content[0].as_text().unwrap().text, &[r#""storage_table":"NS_HESAP""#]);
-        client.cancel().await.unwrap();
-    });
+    assert_answers_the_official_client(&ENVOY.url);
     assert_other_routes_go_on(&ENVOY);
     assert_eq!(ENVOY.at("/mcp/?client=test").describe("HESAP")["database"], "DB");
 }
