@@ -1,6 +1,7 @@
 //! What is allowed in the settings of plugins, but most likely not meant.
 
 use crate::Config;
+use std::path::Path;
 
 pub fn warnings(config: &Config) -> Vec<String> {
     let (plugins, mut warnings) = (&config.plugins, Vec::new());
@@ -9,7 +10,7 @@ pub fn warnings(config: &Config) -> Vec<String> {
     }
     let is_known = |name: &str| {
         plugins.declared_names().any(|it| it == name)
-            || plugins.folder.as_ref().is_some_and(|it| it.join(format!("{name}.wasm")).exists())
+            || plugins.named(name, &config.limits).source.file().is_some_and(Path::exists)
     };
     for endpoint in &config.endpoints {
         for name in endpoint.plugins.iter().flatten().filter(|name| !is_known(name)) {
